@@ -1,0 +1,1 @@
+"""What people touch: the command line, the configuration, the web server and the wiring of the actors."""

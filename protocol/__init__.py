@@ -1,0 +1,1 @@
+"""The shared values, and bytes to values and back. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""PostgreSQL and the formats that outlive a process."""

@@ -1,0 +1,1 @@
+"""Supervised actors on greenlets. Nothing here knows of Usenet."""
