@@ -10,7 +10,7 @@ import sabctools
 _BLOCK_BYTES = 4 << 20  # sabctools refuses to decode more than 10 MiB in one response.
 _DECODER_BYTES = 128 << 10  # Also the longest header line.
 _UU_BEGIN = re.compile(rb"^begin [0-7]{3,4} ", re.MULTILINE)
-_TRAILER_FIELD = re.compile(rb" (size(?==\d)|p?crc32)=([0-9A-Fa-f]{1,16})")
+_TRAILER_FIELD = re.compile(rb" (size(?==\d+\b)|p?crc32)=([0-9A-Fa-f]{1,16})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class Body:
     data: bytes = field(repr=False)
 
 
-def decode_body(lines: bytes) -> Body:
+def decode_body(lines: bytes | bytearray) -> Body:
     """Raises ValueError if the lines hold no file, or a damaged one."""
     return _decode_yenc(lines) if _find_yenc(lines) >= 0 else _decode_uu(lines)
 
@@ -33,14 +33,14 @@ def decode_yenc(lines: bytes) -> bytes:
     return _decode_yenc(lines).data
 
 
-def _find_yenc(lines: bytes) -> int:
+def _find_yenc(lines: bytes | bytearray) -> int:
     if lines.startswith(b"=ybegin "):
         return 0
     line_end = lines.find(b"\r\n=ybegin ")
     return line_end + 2 if line_end >= 0 else -1
 
 
-def _decode_yenc(lines: bytes) -> Body:
+def _decode_yenc(lines: bytes | bytearray) -> Body:
     start, end = _find_yenc(lines), lines.rfind(b"\r\n=yend") + 2
     if not 0 <= start < end - 2:
         raise ValueError("no =ybegin line" if start < 0 else "no =yend line")
@@ -49,11 +49,11 @@ def _decode_yenc(lines: bytes) -> Body:
     responses = [first, *(_run_decoder(b"=ybegin \r\n", block) for block in other_blocks)]
     data = b"".join(response.data or b"" for response in responses)
     body = Body(first.file_name or "", first.file_size, first.part_begin, data)
-    _check_trailer(body, lines[end : end + 256].partition(b"\r\n")[0])
+    _check_trailer(body, bytes(lines[end : end + 256]).partition(b"\r\n")[0])
     return body
 
 
-def _blocks(lines: bytes, start: int, end: int) -> Iterator[memoryview]:
+def _blocks(lines: bytes | bytearray, start: int, end: int) -> Iterator[memoryview]:
     while start < end:
         cut = lines.find(b"\r\n", min(start + _BLOCK_BYTES, end - 2)) + 2
         yield memoryview(lines)[start:cut]
@@ -71,7 +71,7 @@ def _check_trailer(body: Body, trailer: bytes) -> None:
         raise ValueError("the yEnc data does not match its size")
 
 
-def _decode_uu(lines: bytes) -> Body:
+def _decode_uu(lines: bytes | bytearray) -> Body:
     # A later part has no begin line, and nothing in it says where in the file it belongs.
     begin = _UU_BEGIN.search(lines)
     if begin is None:
