@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -43,22 +44,25 @@ EXTENSIONS = {
     }.items()
     for extension in extensions.split()
 }
+_WITH_PARTS = (Kind.ARCHIVE, Kind.PAR2, Kind.SIDECAR)  # For a video, .part2 belongs to the title.
 _ENDINGS_MAX = 6
 
 _NUMBERED = re.compile(r"([r-z]?)([0-9]{2,4})")
-_PART = re.compile(r"(?:[._ -]part ?([0-9]{1,5})|\.part)$", re.I)
+_PART = re.compile(r"(?:[._-]part([0-9]{1,5})(?:\.part)?|\.part)$", re.I)
 _RECOVERY = re.compile(r"\.vol[0-9]{0,5}[+-][0-9]{1,5}$", re.I)
 _LANGUAGE = re.compile(r"(?:\.(?:[a-z]{2,3}(?:-[A-Za-z]{2})?|(?i:forced|english|german|french|spanish|dutch))){1,2}$")
 _SAMPLE = re.compile(r"^sample[._-]|[._ -]sample$", re.I)
-# Numbers that end a title rather than count its pieces: a year, H.264, version 1.45.
-_NO_SPLIT = re.compile(r"(?:\.(?:19|20)[0-9]{2}|\b[hx]\.26[456]|(?:\bv|[ ._])[0-9]{1,2}\.[1-9][0-9]*)$", re.I)
+# Numbers that end a title rather than count its pieces: a year, H.264, version 1.45, season S01.
+_NO_SPLIT = re.compile(
+    r"(?:\.(?:19|20)[0-9]{2}|(?-i:\.S[0-9]{2})|\b[hx]\.?26[456]|(?:\bv|[ ._])[0-9]{1,2}\.[1-9][0-9]*)$", re.I
+)
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0eff])+")  # \w lacks the vowel signs of South Asian scripts.
 
 _EPISODE = re.compile(
     r"""(?<![a-z0-9])(?:
         s\d{1,4}[ ._-]?ep?\d{1,4} | \d{1,2}x\d{2,3}(?!\d) | (?:episode|folge|ep)[ ._]?\d{1,4}(?!\d) | e\d{2,3}\b
     )
-    | [^\W\d][!?)]?[ _]-[ _]\d{2,3}(?:v\d)?(?![^ _.])
+    | [^\W\d][!?)]?[ _]-[ _](?!00\b)\d{2,3}(?:v\d)?(?![^ _.])
     | [^\W\d][ ._-]{1,3}(?:19|20)\d\d([ ._-])(?:0\d|1[012])\1[0-3]\d(?![ ._-]?\d\d[._-]?\d\d[._-]?\d\d|\d)""",
     re.I | re.X,
 )
@@ -76,20 +80,28 @@ def split_name(name: str) -> FileName:
     stem, kind, volume = _peel(name.rpartition("/")[2].rpartition("\\")[2].strip())
     if kind is None:
         return FileName(stem, Kind.OTHER, 0)
-    for _ in range(_ENDINGS_MAX if "." in stem else 0):
-        inner, inner_kind, _ = _peel(stem)
-        # A number before .jpg or .mp3 tells files apart, but x.mkv.001.par2 repairs a piece of x.
-        if inner_kind is None or (stem[-1].isdigit() and not _hides_volume(stem, inner, kind)):
-            break
-        stem = inner
+    if "." in stem:
+        stem = _without_inner_endings(stem, kind)
     if "sample" in stem.lower():
         stem = _SAMPLE.sub("", stem)
     return FileName(stem, kind, volume)
 
 
-def _hides_volume(stem: str, inner: str, outer: Kind) -> bool:
-    endings = stem.rpartition(".")[2], inner.rpartition(".")[2]
-    return any(ending.lower() in EXTENSIONS for ending in endings) or (outer is Kind.PAR2 and endings[0][0] in "rR")
+@lru_cache(1024)
+def _without_inner_endings(stem: str, outer: Kind) -> str:
+    for _ in range(_ENDINGS_MAX):
+        inner, kind, _ = _peel(stem)
+        # The number in x.012.jpg tells files apart, but x.mkv.001.par2 and x.r00.par2 repair a piece of x.
+        is_piece = _has_extension(inner) or (outer is Kind.PAR2 and stem[-3:-2] in "rR")
+        if kind is None or not (_has_extension(stem) or is_piece):
+            break
+        stem = inner
+    return stem
+
+
+def _has_extension(name: str) -> bool:
+    _, dot, extension = name.rpartition(".")
+    return bool(dot) and extension.lower() in EXTENSIONS
 
 
 def _peel(name: str) -> tuple[str, Kind | None, int]:
@@ -101,21 +113,17 @@ def _peel(name: str) -> tuple[str, Kind | None, int]:
     kind = EXTENSIONS.get(extension)
     if kind is None:
         numbered = _NUMBERED.fullmatch(extension)
-        if not numbered or _NO_SPLIT.search(name) or extension in ("x264", "x265"):
+        if not numbered or _NO_SPLIT.search(name, max(len(name) - 12, 0)):
             return name, None, 0
         return stem, Kind.ARCHIVE, _volume(numbered[1], int(numbered[2]))
     if kind in _WITH_PARTS:
         stem = _RECOVERY.sub("", stem) if extension == "par2" else stem
-        # "Saga Part 2.zip" is a title; only rar numbers its volumes that way.
-        part = _PART.search(stem, max(len(stem) - 11, 0))
-        if part and (part[0][0] == "." or (extension == "rar" and " " not in part[0])):
+        part = _PART.search(stem, max(len(stem) - 15, 0))
+        if part and (part[0][0] == "." or extension == "rar"):
             return stem[: part.start()], kind, int(part[1] or 0) if extension in ("rar", "rev") else 0
     elif kind is Kind.SUBTITLE:
         stem = _LANGUAGE.sub("", stem)
     return stem, kind, 0
-
-
-_WITH_PARTS = frozenset((Kind.ARCHIVE, Kind.PAR2, Kind.SIDECAR))
 
 
 def _volume(letter: str, number: int) -> int:

@@ -5,8 +5,10 @@ language, pair by pair, instead of drawing it from a hat. Chance saves n bits le
 """
 
 import string
+from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from protocol.kernel import Integers, Text, bytes_between, kernel, lowest_bit, padded, word_at
 from protocol.names import EXTENSIONS
@@ -21,36 +23,37 @@ _PAIR_BITS = """
     43a9938954b948934c3555bcc8b 5799ccccc8cc9bccccccc1bcccc 33765276839666547b644578c67 2494939954a6678559943598c78
     3398a29953a96884ac455597c67 55555465758644375c334778877 62bb91bac2cb7bb3ac68968cc8c 3298729b53b879539c6586c9c59
     2484848c63c98cb729cc357a77c 14756497858755646c645687c88 338772a8939767548b8964c5c45
-""".split()
-_ALPHABET = string.digits + string.ascii_letters
-_DRAWN_BITS = 5.95  # What a character of that alphabet costs when drawn from a hat.
+""".split()  # noqa: SIM905
+_DRAWN_BITS = 5.95  # What one of 62 letters and digits costs when drawn from a hat.
 _HASH_MIN = 8
-_RANDOM_MIN = 6
-_SPACE, _QUOTE, _DOT = b' ".'
+_RANDOM_MIN = 5
+_SPACE, _QUOTE, _DOT, _SLASH, _BACKSLASH = b' "./\\'
 
-# What a run is.
-_NUMBER, _FILLER, _PLAIN, _HASH, _RANDOM = range(5)
+# What a run is. Numbers, units and words such as yEnc are blank: they say nothing either way.
+_BLANK, _PLAIN, _HASH, _RANDOM = range(4)
 
 
-def _pair_bits(left: str, right: str) -> float:
+def _pair_bits(left: str, right: str, mixed: int) -> float:
     """What `right` costs after `left`. A digit or a change to upper case ends one word and starts another."""
-    row, column = (" " + string.ascii_lowercase).find(left.lower()), (" " + string.ascii_lowercase).find(right.lower())
-    ending, starting = int(_PAIR_BITS[max(row, 0)][0], 16), int(_PAIR_BITS[0][max(column, 0)], 16)
+    row, column = (string.ascii_lowercase.find(character.lower()) + 1 for character in (left, right))
+    ending, starting = int(_PAIR_BITS[row][0], 16), int(_PAIR_BITS[0][column], 16)
     if left.isdigit():
-        return 3.7 if right.isdigit() else 2 if right == " " else starting + 3
+        return 4.7 if right.isdigit() else 2 if right == " " else starting + 3 + mixed
     if right.isdigit():
-        return 5 if left == " " else min(ending, 4) + 5.3
+        return 5 if left == " " else min(ending, 4) + 5.3 + mixed
     if left.islower() and right.isupper():
-        return ending + starting + 1
-    bits = int(_PAIR_BITS[row][column], 16)
-    return bits + (0.5 if left.isupper() or right.isupper() else 0)
+        return min(ending, 3) + starting
+    shouting = (2.5 if mixed else 0.5) if left.isupper() and right.isupper() else 0
+    return int(_PAIR_BITS[row][column], 16) + shouting
 
 
-def _evidence_table() -> np.ndarray[tuple[int, int], np.dtype[np.float32]]:
-    table = np.zeros((128, 128), np.float32)
-    for left in " " + _ALPHABET:
-        for right in " " + _ALPHABET:
-            table[ord(left), ord(right)] = (_DRAWN_BITS if right != " " else 3) - _pair_bits(left, right)
+def _evidence_table() -> NDArray[np.int8]:
+    """Tenths of a bit, by whether the run mixes cases and by the bytes of a pair."""
+    table = np.zeros((2, 128, 128), np.int8)
+    symbols = " " + string.digits + string.ascii_letters
+    for mixed, left, right in product((0, 1), symbols, symbols):
+        drawn = 3 if right == " " else _DRAWN_BITS
+        table[mixed, ord(left), ord(right)] = round(10 * (drawn - _pair_bits(left, right, mixed)))
     return table
 
 
@@ -59,7 +62,7 @@ def _packed(words: list[str]) -> Integers:
 
 
 _EVIDENCE = _evidence_table()
-_FILLERS = _packed("yenc file of size bytes b kb mb gb tb kib mib gib".split())
+_FILLERS = _packed(["yenc", "file", "of", "size", "bytes", "b", "kb", "mb", "gb", "tb", "kib", "mib", "gib"])
 _ENDINGS = _packed([*EXTENSIONS, "sample"])
 _VOLUME_MARKS = _packed(["part", "vol", *"rstuvwxyz"])
 _SAMPLE = _packed(["sample"])
@@ -73,20 +76,29 @@ def is_readable(name: str) -> bool:
 
 
 @kernel
-def _letters(text: Text, at: int) -> int:
-    return bytes_between(text, at, 65, 90) | bytes_between(text, at, 97, 122)
-
-
-@kernel
-def _next_run(text: Text, at: int, end: int) -> tuple[int, int]:
-    """The first run from `at` on; both ends are `end` if there is none."""
+def _next_run(text: Text, at: int, end: int, joined: bool) -> tuple[int, int]:
+    """The first run from `at` on, or (end, end). If `joined`, it goes on through the punctuation of file names."""
     while at < end and not (48 <= text[at] <= 57 or 97 <= text[at] | 32 <= 122):
         at += 1
     stop, step = at, 64
     while stop < end and step == 64:
-        step = lowest_bit(~(_letters(text, stop) | bytes_between(text, stop, 48, 57)))
+        inside = bytes_between(text, stop, 48, 57) | bytes_between(text, stop, 65, 90)
+        inside |= bytes_between(text, stop, 97, 122)
+        if joined:
+            inside |= bytes_between(text, stop, 43, 46) | bytes_between(text, stop, 95, 95)
+        step = lowest_bit(~inside)
         stop += step
     return at, min(stop, end)
+
+
+@kernel
+def _find(text: Text, start: int, end: int, low: int, high: int) -> int:
+    """The first byte from `low` to `high`, or `end`."""
+    step = 64
+    while start < end and step == 64:
+        step = lowest_bit(bytes_between(text, start, low, high))
+        start += step
+    return min(start, end)
 
 
 @kernel
@@ -102,16 +114,23 @@ def _is_among(text: Text, start: int, end: int, words: Integers) -> bool:
 
 @kernel
 def _has_bytes(text: Text, start: int, end: int, low: int, high: int) -> bool:
-    while start < end:
-        if lowest_bit(bytes_between(text, start, low, high)) < min(end - start, 64):
-            return True
-        start += 64
-    return False
+    return _find(text, start, end, low, high) < end
 
 
 @kernel
 def _skip_digits(text: Text, start: int, end: int) -> int:
     return min(start + lowest_bit(~bytes_between(text, start, 48, 57)), end)
+
+
+@kernel
+def _is_volume(text: Text, start: int, end: int) -> bool:
+    """part02, vol03+04, r00 or 001."""
+    digits = end
+    while digits > start and (48 <= text[digits - 1] <= 57 or text[digits - 1] in (ord("+"), ord("-"))):
+        digits -= 1
+    if digits == start:
+        return 2 <= end - start <= 4 and _skip_digits(text, start, end) == end
+    return bool(48 <= text[end - 1] <= 57) and _is_among(text, start, digits, _VOLUME_MARKS)
 
 
 @kernel
@@ -128,27 +147,28 @@ def _is_mark(text: Text, start: int, end: int) -> bool:
 @kernel
 def _judge_run(text: Text, start: int, end: int) -> tuple[int, float]:
     """What a run is, and its evidence."""
-    length, first_letter = end - start, _skip_digits(text, start, end)
-    if first_letter == end:
-        return _NUMBER, 0.0
-    if _is_among(text, first_letter, end, _FILLERS):
-        return _FILLER, 0.0
+    first_letter = _skip_digits(text, start, end)
+    if first_letter == end or _is_among(text, first_letter, end, _FILLERS):
+        return _BLANK, 0.0
     if not _has_bytes(text, start, end, 103, 122) and not _has_bytes(text, start, end, 71, 90):
-        return (_HASH if length >= _HASH_MIN else _PLAIN), 0.0
+        return (_HASH if end - start >= _HASH_MIN else _PLAIN), 0.0
+    if end - start > 4 and _is_volume(text, start, end):
+        return _BLANK, 0.0
     if _is_mark(text, start, end):
         return _PLAIN, 16.0
-    evidence = float(_EVIDENCE[_SPACE, text[start]] + _EVIDENCE[text[end - 1], _SPACE])
-    for at in range(start + 1, end):
-        evidence += _EVIDENCE[text[at - 1], text[at]]
-    return (_RANDOM if length >= _RANDOM_MIN and evidence < _doubt(text, start, end) else _PLAIN), evidence
+    mixed = int(_has_bytes(text, start + 1, end, 65, 90) and _has_bytes(text, start, end, 97, 122))
+    tenths, previous = 0, _SPACE
+    for byte in text[start:end]:
+        tenths, previous = tenths + _EVIDENCE[mixed, previous, byte], byte
+    evidence = (tenths + _EVIDENCE[mixed, previous, _SPACE]) / 10
+    return (_RANDOM if end - start >= _RANDOM_MIN and evidence < _doubt(end - start, mixed) else _PLAIN), evidence
 
 
 @kernel
-def _doubt(text: Text, start: int, end: int) -> float:
+def _doubt(length: int, mixed: int) -> float:
     """The evidence that a run needs. Short ones get credit, as abbreviations are no language either."""
-    length = end - start
-    if _has_bytes(text, start + 1, end, 65, 90) and _has_bytes(text, start, end, 97, 122):
-        return min(2.0 * length - 17, length - 1)
+    if mixed:
+        return min(1.8 * length - 12.5, 19.5)
     # In one case the hat is smaller, so chance alone saves about a bit a character.
     return min(2.0 * length - 20, 1.1 * length)
 
@@ -158,56 +178,55 @@ def is_random(text: Text, start: int, end: int) -> bool:
     """Whether no one could read the span: it has no letters, or too few words to outweigh its noise."""
     if _has_bytes(text, start, end, 128, 255):
         return False
-    words, noise, worst, plain = 0.0, 0.0, _NUMBER, False
-    at, stop = _next_run(text, start, end)
+    words, noise, plain, hashed, longest_random = 0.0, 0.0, 0, False, 0
+    at, stop = _next_run(text, start, end, False)
     while at < end:
         what, evidence = _judge_run(text, at, stop)
-        worst = max(worst, what)
         if what == _PLAIN:
-            plain = True
-            words += max(evidence, 0.0)
-            noise -= min(evidence, 0.0)
-        at, stop = _next_run(text, stop, end)
-    if worst <= _PLAIN and noise < 24:
+            words, noise, plain = words + max(evidence, 0.0), noise - min(evidence, 0.0), plain + 1
+        elif what == _RANDOM:
+            longest_random = max(longest_random, stop - at)
+        hashed |= what == _HASH
+        at, stop = _next_run(text, stop, end, False)
+    if not hashed and noise < 24 and (not longest_random or (longest_random < 16 and _is_scene_file(text, start, end))):
         return not plain
-    # The pieces of a base64 name spell a short word now and then. They do not stand between spaces or beside hex.
-    return words < (5 if worst == _HASH or _has_bytes(text, start, end, _SPACE, _SPACE) else 14)
+    spaced = _has_bytes(text, start, end, _SPACE, _SPACE)
+    if spaced and plain > 1 and not hashed and longest_random < 10:
+        return False
+    # The pieces of a base64 name spell a short word now and then. But they are few, and hold no spaces or hex.
+    trusted = spaced or ((hashed or plain > 2) and longest_random < 10)
+    return words < (6 if trusted else 16)
+
+
+@kernel
+def _is_scene_file(text: Text, start: int, end: int) -> bool:
+    """A group's initials, a hyphen and an abbreviation, all in lower case."""
+    hyphen = start + lowest_bit(~bytes_between(text, start, 97, 122))
+    if not start + 2 <= hyphen <= min(start + 4, end - 1):
+        return False
+    return bool(text[hyphen] == ord("-")) and not _has_bytes(text, start, end, 65, 90)
 
 
 @kernel
 def _has_words(text: Text, start: int, end: int) -> bool:
-    at, stop = _next_run(text, start, end)
+    at, stop = _next_run(text, start, end, False)
     while at < end:
         if _judge_run(text, at, stop)[0] == _PLAIN:
             return True
-        at, stop = _next_run(text, stop, end)
+        at, stop = _next_run(text, stop, end, False)
     return False
 
 
 @kernel
-def _find(text: Text, start: int, end: int, byte: int) -> int:
-    step = 64
-    while start < end and step == 64:
-        step = lowest_bit(bytes_between(text, start, byte, byte))
-        start += step
-    return min(start, end)
-
-
-@kernel
 def _bare_name(text: Text, start: int, end: int) -> tuple[int, int]:
-    """The last stretch between spaces that holds a random run, from that stretch's first run to its last."""
-    name_start = name_end = 0
-    while start < end:
-        space = _find(text, start, end, _SPACE)
-        first, stop = _next_run(text, start, space)
-        at, last, random = first, stop, False
-        while at < space:
-            random, last = random or _judge_run(text, at, stop)[0] >= _HASH, stop
-            at, stop = _next_run(text, stop, space)
-        if random:
-            name_start, name_end = first, last
-        start = space + 1
-    return name_start, name_end
+    """The last stretch that is long enough for a random name, and is no number."""
+    name = end, end
+    at, stop = _next_run(text, start, end, True)
+    while at < end:
+        if stop - at >= _HASH_MIN and _has_bytes(text, at, stop, 65, 122):
+            name = at, stop
+        at, stop = _next_run(text, stop, end, True)
+    return name
 
 
 @kernel
@@ -217,11 +236,7 @@ def _stem_end(text: Text, start: int, end: int) -> int:
         dot = end - 1
         while text[dot] != _DOT:
             dot -= 1
-        mark_end = end
-        while 48 <= text[mark_end - 1] <= 57 or text[mark_end - 1] == ord("+") or text[mark_end - 1] == ord("-"):
-            mark_end -= 1
-        counted = end - dot <= 5 if mark_end == dot + 1 else _is_among(text, dot + 1, mark_end, _VOLUME_MARKS)
-        if not counted and not _is_among(text, dot + 1, end, _ENDINGS):
+        if not _is_among(text, dot + 1, end, _ENDINGS) and not _is_volume(text, dot + 1, end):
             break
         end = dot
     return end - 7 if end - start > 7 and _is_among(text, end - 6, end, _SAMPLE) else end
@@ -232,10 +247,15 @@ def random_token(text: Text, start: int, end: int) -> tuple[int, int]:
     """The stem of the random name in a subject that has no readable word, else (0, 0)."""
     if _has_bytes(text, start, end, 127, 255) or _has_bytes(text, start, end, 0, 31):
         return 0, 0
-    name_start = _find(text, start, end, _QUOTE) + 1
-    name_end = _find(text, name_start, end, _QUOTE)
+    name_start = _find(text, start, end, _QUOTE, _QUOTE) + 1
+    name_end = _find(text, name_start, end, _QUOTE, _QUOTE)
     if name_end == end:
         name_start, name_end = _bare_name(text, start, end)
+    elif _has_bytes(text, name_end + 1, end, _QUOTE, _QUOTE):
+        return 0, 0
+    for separator in (_SLASH, _BACKSLASH):
+        while _has_bytes(text, name_start, name_end, separator, separator):
+            name_start = _find(text, name_start, name_end, separator, separator) + 1
     stem_end = _stem_end(text, name_start, name_end)
     if stem_end == name_start or _has_words(text, start, name_start) or _has_words(text, name_end, end):
         return 0, 0
