@@ -27,7 +27,8 @@ def kernel(function: F) -> F:
 
     Kernels cannot allocate: without numba's reference counts, passing an array costs nothing.
     """
-    return cast(F, numba.jit(function, nogil=True, cache=True, error_model="numpy", _nrt=False))
+    options: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy", "_nrt": False}
+    return cast(F, numba.jit(function, **options))
 
 
 def padded(data: bytes) -> Text:

@@ -66,13 +66,14 @@ _EPISODE = re.compile(
     | [^\W\d][ ._-]{1,3}(?:19|20)\d\d([ ._-])(?:0\d|1[012])\1[0-3]\d(?![ ._-]?\d\d[._-]?\d\d[._-]?\d\d|\d)""",
     re.I | re.X,
 )
-_RELEASE_MARK = re.compile(
+_VIDEO_MARK = re.compile(
     r"""(?<![a-z0-9])(?:
         (?:480|576|720|1080|2160)[pi] | [xh]\.?26[45] | hevc | xvid | divx | blu-?ray | remux | [hp]dtv
         | web-?dl | (?:web|dvd|bd|br|hd|tv|vhs)-?rip | dvd(?:scr|[r59]) | hdcam | telesync
-    )(?![a-z0-9]) | [a-z]\.(?:19|20)\d\d\.[a-z]""",
+    )(?![a-z0-9])""",
     re.I | re.X,
 )
+_DOTTED_YEAR = re.compile(r"[a-z]\.(?:19|20)\d\d\.[a-z]", re.I)
 
 
 def split_name(name: str) -> FileName:
@@ -142,4 +143,11 @@ def is_episode(text: str) -> bool:
 
 def is_release_name(text: str) -> bool:
     """Whether the text is named as films and episodes are."""
-    return _RELEASE_MARK.search(text) is not None or is_episode(text)
+    return bool(_VIDEO_MARK.search(text) or _DOTTED_YEAR.search(text)) or is_episode(text)
+
+
+def is_video_name(text: str) -> bool:
+    """Stricter: programs have years and numbers in their names too, and a codec may be named for its format."""
+    if EXTENSIONS.get(text.rpartition(".")[2].lower()) is Kind.VIDEO or re.search(r"\bs\d\d?e\d\d", text, re.I):
+        return True
+    return len(_VIDEO_MARK.findall(text)) + bool(re.search(r"\b(?:19|20)\d\d\b", text)) > 1

@@ -1,0 +1,73 @@
+"""A release as the catalog shows it."""
+
+from enum import StrEnum
+
+import msgspec
+
+
+class State(StrEnum):
+    LISTED = "listed"
+    PROVISIONAL = "provisional"  # More articles may be on their way.
+    INCOMPLETE = "incomplete"  # Beyond repair.
+    PENDING = "pending"  # It has no readable name.
+    GARBAGE = "garbage"
+
+
+KEPT_STATES = tuple(state for state in State if state is not State.GARBAGE)
+
+
+class Findings(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a release's bodies have shown, besides its name."""
+
+    passworded: bool = False
+    password: str = ""
+    inner_name: str = ""  # Of the largest file inside.
+    nfo: str = ""
+    imdb: str = ""
+    body_missing: bool = False
+    body_damaged: bool = False
+
+
+class Entry(msgspec.Struct, frozen=True):
+    id: int
+    state: State
+    title: str  # By the headers.
+    readable: bool
+    poster: str
+    groups: list[str]
+    tool: str
+    password: str
+    rule: str
+    first: int
+    last: int
+    size: int
+    files: int
+    file_total: int
+    segments: int
+    segment_total: int
+    complete: bool
+    settled: bool
+    name: str | None
+    named_by: str | None
+    findings: Findings | None
+
+    @property
+    def label(self) -> str:
+        """The best name that is known."""
+        return self.title if self.readable else self.name or self.title
+
+    @property
+    def known_password(self) -> str:
+        return self.password or (self.findings.password if self.findings else "")
+
+
+def format_id(release: int) -> str:
+    return f"{release:016x}"
+
+
+def parse_id(text: str) -> int | None:
+    try:
+        release = int(text, 16)
+    except ValueError:
+        return None
+    return release if 0 <= release < 2**63 else None
