@@ -1,0 +1,73 @@
+"""The catalog as those who rearrange it see it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import groupby
+
+import msgspec
+
+from protocol.release import MINUTE, Changes, Shelved
+from protocol.spans import Span
+from storage.database import Database, Session
+
+QUIET_SECONDS = 3 * MINUTE  # A release settles when its last article is this old,
+MARGIN_SECONDS = 7 * MINUTE  # and a lane that is not caught up has read this much further.
+
+
+class StoredShelf:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def near(self, reach: Mapping[int, Span], known: Collection[int]) -> list[Shelved]:
+        if not reach:
+            return []
+        firsts, lasts = map(list, zip(*reach.values(), strict=True))
+        found = self.session.rows("shelf/near", keys=list(reach), firsts=firsts, lasts=lasts)
+        return self.load([release for (release,) in found if release not in known])
+
+    def load(self, ids: list[int]) -> list[Shelved]:
+        rows = self.session.rows("shelf/load", ids=ids) if ids else []
+        releases = groupby(rows, lambda row: row[:3])
+        return [Shelved(id, context, merged, [row[3:] for row in pieces]) for (id, context, merged), pieces in releases]
+
+    def segments(self, pieces: Collection[int]) -> dict[int, bytes]:
+        return dict(self.session.rows("shelf/segments", ids=list(pieces))) if pieces else {}
+
+    def samples(self) -> dict[str, int]:
+        return dict(self.session.rows("shelf/samples"))
+
+    def apply(self, changes: Changes) -> None:
+        run, moved, absorbed = self.session.run, changes.moved, changes.absorbed
+        if changes.releases:
+            run("shelf/put_releases", releases=msgspec.json.encode(changes.releases).decode())
+        if changes.pieces:
+            rows = map(msgspec.structs.astuple, changes.pieces)
+            self.session.copy("shelf/copy_pieces", ("bigint", "bytea", "bytea"), rows)
+        if changes.links:
+            keys, days, releases = map(list, zip(*changes.links, strict=True))
+            run("shelf/put_links", keys=keys, days=days, releases=releases)
+        if moved or changes.divided:
+            run("shelf/move_pieces", divided=changes.divided, pieces=list(moved), releases=list(moved.values()))
+        if absorbed:
+            run("shelf/absorb", ids=list(absorbed), heirs=list(absorbed.values()))
+
+
+@contextmanager
+def locked_shelf(database: Database) -> Iterator[StoredShelf]:
+    """A transaction in which no one else rearranges releases."""
+    with database.transaction() as session:
+        session.run("shelf/lock")
+        yield StoredShelf(session)
+
+
+def settle(database: Database) -> int:
+    return database.run("shelf/settle", quiet=QUIET_SECONDS, margin=MARGIN_SECONDS)
+
+
+def expire(database: Database, pending_seconds: float | None, samples: int, limit: int) -> int:
+    """Delete up to about `limit` old pending releases and garbage. Returns how many."""
+    ids = [row.id for row in database.rows("shelf/expired", seconds=pending_seconds, samples=samples, limit=limit)]
+    if not ids:
+        return 0
+    with locked_shelf(database) as shelf:
+        return int(shelf.session.row("shelf/delete", ids=ids).count)

@@ -1,0 +1,8 @@
+-- The settings of every connection.
+SET jit = off;
+SET random_page_cost = 1.1;
+-- Tables grow from nothing to millions of rows within one connection's life.
+SET plan_cache_mode = force_custom_plan;
+-- Neither a killed client nor a frozen one may keep its locks.
+SET client_connection_check_interval = 500;
+SET idle_in_transaction_session_timeout = '60s';

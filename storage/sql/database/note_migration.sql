@@ -1,0 +1,1 @@
+INSERT INTO migrations (number) VALUES (%(number)s);

@@ -1,0 +1,1 @@
+DELETE FROM ranges WHERE id = %(range)s AND next > last AND (lane = 'history' OR holes IS NOT NULL);

@@ -1,0 +1,1 @@
+SELECT label, states, troubles FROM live_processes ORDER BY label;

@@ -1,0 +1,2 @@
+WITH resumed AS (DELETE FROM pause WHERE NOT %(paused)s)
+INSERT INTO pause SELECT WHERE %(paused)s ON CONFLICT DO NOTHING;

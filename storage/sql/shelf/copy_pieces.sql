@@ -1,0 +1,1 @@
+COPY pieces (release, outline, segments) FROM STDIN (FORMAT binary)

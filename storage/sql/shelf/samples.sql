@@ -1,0 +1,1 @@
+SELECT rule, count(*) FROM releases WHERE state = 'garbage' GROUP BY rule;

@@ -1,0 +1,1 @@
+SELECT id, segments FROM pieces WHERE id = ANY(%(ids)b::bigint[]);
