@@ -1,0 +1,1 @@
+"""Deciding what to read: the groups, their tails, and their history in blocks."""

@@ -1,0 +1,139 @@
+"""Fetches ranges in chunks over many connections, and hands them over in article order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from actors import metrics
+from actors.provider.switchboard import Interrupted, Request, Switchboard
+from protocol.nntp import Chunk, Client, Dialogue
+from protocol.replies import BrokenReply, OversizedReply
+from protocol.spans import Span
+from storage.lanes import Lane
+from supervision.actor import Actor, offload
+
+T = TypeVar("T")
+
+SMALLEST_CHUNK = 5000
+PLAIN_LINE_BYTES = 300
+
+
+@dataclass(slots=True)
+class Prefetch:
+    """What the fetchers of a process share: the switchboard, and one bound on the bytes that they fetch ahead."""
+
+    switchboard: Switchboard
+    connections: int
+    chunk_articles: int = 50_000
+    limit_bytes: int = 96 << 20
+    reserved_bytes: int = 0
+    line_bytes: dict[str, int] = field(default_factory=dict)  # As they last came, by group.
+
+
+@dataclass(slots=True)
+class _Order:
+    first: int
+    last: int
+    reserved_bytes: int
+    request: Request[Chunk]
+
+
+class Fetcher:
+    """Works for one actor, and waits in its name."""
+
+    def __init__(self, actor: Actor[Any], prefetch: Prefetch, lane: Lane) -> None:
+        self._actor, self._prefetch, self._lane = actor, prefetch, lane
+
+    def ask(self, dialogue: Callable[[Client], Dialogue[T]]) -> T:
+        request = self._prefetch.switchboard.submit(Request(self._lane, lambda client, _: dialogue(client)))
+        try:
+            return self._actor.wait(request.result)
+        finally:
+            request.cancel()
+
+    @contextmanager
+    def reading(
+        self, group: str, spans: Iterable[Span], read: Callable[[Chunk], T]
+    ) -> Iterator[Iterator[tuple[int, T]]]:
+        """The last article of each chunk, and what `read` made of it. No chunk crosses the end of a span.
+
+        `read` runs on the thread pool. If it raises BrokenReply, it gets that chunk again, uncompressed.
+        """
+        orders: deque[_Order] = deque()
+        try:
+            yield self._read_all(group, deque(spans), orders, read)
+        finally:
+            while orders:
+                self._close(orders.pop())
+
+    def _read_all(
+        self, group: str, spans: deque[Span], orders: deque[_Order], read: Callable[[Chunk], T]
+    ) -> Iterator[tuple[int, T]]:
+        even_share = sum(last - first + 1 for first, last in spans) // self._prefetch.connections + 1
+        while orders or spans:
+            while spans and (order := self._order_ahead(group, spans, even_share, len(orders))):
+                orders.append(order)
+            order = orders[0]
+            try:
+                with self._actor.state("fetching"):
+                    chunk = self._await(group, order)
+                with self._actor.state("reading"):
+                    result = offload(read, chunk)
+            except (BrokenReply, Interrupted) as error:
+                again = self._order_again(group, order, error)
+                self._close(orders.popleft())
+                orders.extendleft(reversed(again))
+                continue
+            self._close(orders.popleft())
+            del chunk
+            yield order.last, result
+
+    def _order_ahead(self, group: str, spans: deque[Span], even_share: int, ordered: int) -> _Order | None:
+        """Chunks are small enough for every connection to have one. A fetcher may always have one out."""
+        prefetch, (first, last) = self._prefetch, spans[0]
+        line_bytes, slots = prefetch.line_bytes.get(group, PLAIN_LINE_BYTES), prefetch.connections + 2
+        size = max(min(even_share, prefetch.limit_bytes // slots // line_bytes), SMALLEST_CHUNK)
+        end = min(first + min(size, prefetch.chunk_articles) - 1, last)
+        limit = prefetch.limit_bytes * (4 if self._lane is Lane.TAIL else 3) // 4  # History cannot crowd out the tail.
+        if ordered and (ordered >= slots or prefetch.reserved_bytes + (end - first + 1) * line_bytes > limit):
+            return None
+        spans.popleft()
+        if end < last:
+            spans.appendleft((end + 1, last))
+        return self._order(group, first, end, compress=True)
+
+    def _order_again(self, group: str, order: _Order, error: Exception) -> list[_Order]:
+        first, last = order.first, order.last
+        if not isinstance(error, OversizedReply | Interrupted) and order.request.compress:
+            metrics.BROKEN_REPLIES.inc()
+            return [self._order(group, first, last, compress=False)]
+        if not isinstance(error, OversizedReply) and last - first < SMALLEST_CHUNK // 10:
+            raise Interrupted(f"the provider keeps breaking articles {first}-{last} of {group}: {error}") from error
+        middle, compress = (first + last) // 2, order.request.compress
+        return [self._order(group, first, middle, compress), self._order(group, middle + 1, last, compress)]
+
+    def _await(self, group: str, order: _Order) -> Chunk:
+        try:
+            chunk = self._actor.wait(order.request.result)
+        except OversizedReply:
+            if order.first < order.last:
+                raise
+            return Chunk(
+                order.first, order.last, False, bytearray(b"%d\t\r\n.\r\n" % order.first)
+            )  # Read as malformed.
+        if order.last - order.first >= 1000 and chunk.body:
+            self._prefetch.line_bytes[group] = max(len(chunk.body) // (order.last - order.first), 40)
+        return chunk
+
+    def _order(self, group: str, first: int, last: int, compress: bool) -> _Order:
+        prefetch = self._prefetch
+        reserved = (last - first + 1) * prefetch.line_bytes.get(group, PLAIN_LINE_BYTES)
+        prefetch.reserved_bytes += reserved
+        request = Request(self._lane, lambda client, flag: client.overview(group, first, last, flag), compress)
+        return _Order(first, last, reserved, prefetch.switchboard.submit(request))
+
+    def _close(self, order: _Order) -> None:
+        order.request.cancel()
+        self._prefetch.reserved_bytes -= order.reserved_bytes

@@ -1,0 +1,183 @@
+"""Sightings to releases: one pure function of the articles, whatever their order and however batches cut them.
+
+It serves new batches, late parts, re-uploads, seams, restarts and joins across groups alike.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from operator import attrgetter
+
+from actors.window.identity import (
+    BATCH_FILES,
+    COUNTING_SECONDS,
+    SIDECARS,
+    Key,
+    album_key,
+    by_identity,
+    counter_key,
+    identity,
+    sidecar_keys,
+    tag_key,
+)
+from actors.window.upload import MAIN_KINDS, MOST_CANDIDATES, Context, Upload, gather, in_order, is_counted
+from protocol.names import Kind
+from protocol.release import OPEN_SECONDS, PAUSE_SECONDS, Sighting
+
+BATCH_RELEASES = 20
+
+
+def assemble(sightings: Iterable[Sighting], merged: Mapping[int, int]) -> list[Upload]:
+    """`merged` gives the release of each piece that bodies have placed."""
+    uploads = [copy for same in by_identity(sightings).values() for copy in _copies(same)]
+    uploads = _regroup(uploads, _tag, lambda kin: gather(kin, PAUSE_SECONDS, _complements))
+    uploads = _fold_sidecars(uploads)
+    uploads = _regroup(uploads, lambda upload: album_key(upload.sightings), _albums)
+    uploads = _regroup(uploads, _counter, lambda kin: gather(kin, COUNTING_SECONDS, _counts_on))
+    uploads = _regroup(uploads, _large_counter, _mark_batches)
+    return _regroup(uploads, lambda upload: _merged_into(upload, merged), _unite) if merged else uploads
+
+
+def _regroup(
+    uploads: list[Upload], key_of: Callable[[Upload], Hashable], rule: Callable[[list[Upload]], list[Upload]]
+) -> list[Upload]:
+    """Apply a rule to each set of uploads that share a key."""
+    kin: dict[Hashable, list[Upload]] = defaultdict(list)
+    for upload in uploads:
+        kin[key_of(upload)].append(upload)
+    return [each for key, some in kin.items() for each in (rule(some) if key and len(some) > 1 else some)]
+
+
+# One identity: re-uploads, late parts, and uploads across groups.
+
+
+def _copies(sightings: list[Sighting]) -> list[Upload]:
+    uploads = [each for burst in _bursts(sightings) for each in _separate_by_counters(burst)]
+    return gather(uploads, OPEN_SECONDS, _continues)
+
+
+def _bursts(sightings: list[Sighting]) -> Iterator[list[Sighting]]:
+    """The stretches of one group with no long pause. Within one, a part that comes again is ignored."""
+    sightings.sort(key=attrgetter("group", "first"))
+    start, last = 0, sightings[0].last
+    for index, each in enumerate(sightings):
+        if each.first - last > PAUSE_SECONDS or each.group != sightings[start].group:
+            yield sightings[start:index]
+            start, last = index, each.last
+        elif each.last > last:
+            last = each.last
+    yield sightings[start:]
+
+
+def _separate_by_counters(burst: list[Sighting]) -> list[Upload]:
+    places = {(each.files, each.number, each.stem) for each in burst if is_counted(each)}
+    if len({place[:2] for place in places}) == len(places) and len({place[0] for place in places}) < 2:
+        return [Upload(burst)]
+    sets: dict[tuple[str, int], list[Sighting]] = defaultdict(list)
+    for each in burst:
+        sets[each.stem, each.files].append(each)
+    uploads = gather(list(map(Upload, sets.values())), PAUSE_SECONDS, _complements)
+    if sum(not _is_sidecar(upload) for upload in uploads) > 1:
+        for upload in uploads:
+            upload.context |= Context.SHARES_TITLE
+    return uploads
+
+
+def _complements(host: Upload, upload: Upload) -> bool:
+    return not host.counts_apart_from(upload) and not host.is_repeated_by(upload)
+
+
+def _continues(host: Upload, upload: Upload) -> bool:
+    """After a long pause, only the missing parts of known files continue an upload."""
+    return (host.gap_to(upload) <= PAUSE_SECONDS or host.shares_file(upload)) and _complements(host, upload)
+
+
+# Between identities.
+
+
+def _tag(upload: Upload) -> Key | None:
+    return tag_key(upload.head) if any(each.tag for each in upload.sightings) else None
+
+
+def _is_sidecar(upload: Upload) -> bool:
+    return all(each.kind in SIDECARS for each in upload.sightings)
+
+
+def _fold_sidecars(uploads: list[Upload]) -> list[Upload]:
+    sidecars = list(filter(_is_sidecar, uploads))
+    if not sidecars:
+        return uploads
+    rest = [upload for upload in uploads if not _is_sidecar(upload)]
+    hosts: dict[Key, list[Upload]] = defaultdict(list)
+    for upload in rest:
+        for key in _names_of(upload):
+            hosts[key].append(upload)
+    for sidecar in in_order(sidecars):
+        near = {host for key in _names_of(sidecar) for host in hosts[key] if host.gap_to(sidecar) <= OPEN_SECONDS}
+        nearest = sorted(in_order(near), key=sidecar.gap_to)[:MOST_CANDIDATES]
+        if host := next((host for host in nearest if not host.shares_file(sidecar)), None):
+            host.absorb(sidecar)
+        else:
+            rest.append(sidecar)
+    return rest
+
+
+def _names_of(upload: Upload) -> set[Key]:
+    return set(map(identity, upload.sightings)) | sidecar_keys(upload.sightings)
+
+
+def _albums(lone_files: list[Upload]) -> list[Upload]:
+    def fits(album: Upload, file: Upload) -> bool:
+        return file.first - album.first <= OPEN_SECONDS and not album.shares_file(file)
+
+    albums = gather(lone_files, OPEN_SECONDS, fits)
+    for album in albums:
+        if len(album.parts) > 1:
+            album.context = Context.ALBUM
+    return albums
+
+
+def _counter(upload: Upload) -> Key | None:
+    if any(each.title for each in upload.sightings):
+        return None
+    head = upload.head
+    return counter_key(head) if head.files > 1 and (head.files < BATCH_FILES or not head.readable) else None
+
+
+def _counts_on(host: Upload, upload: Upload) -> bool:
+    return _complements(host, upload) and not (_stands_alone(upload) and _stands_alone(host))
+
+
+def _stands_alone(upload: Upload) -> bool:
+    """Whether it is a work in its own right. Random names, numbered tracks, covers and sidecars are parts of one."""
+    return Context.ALBUM in upload.context or any(
+        each.readable and (each.kind in MAIN_KINDS or (each.kind is Kind.AUDIO and not each.name[0].isdigit()))
+        for each in upload.sightings
+    )
+
+
+def _large_counter(upload: Upload) -> Key | None:
+    return counter_key(upload.head) if any(each.files >= BATCH_FILES for each in upload.sightings) else None
+
+
+def _mark_batches(uploads: list[Upload]) -> list[Upload]:
+    runs: list[list[Upload]] = []
+    last = -PAUSE_SECONDS
+    for upload in in_order(uploads):
+        if upload.first - last > PAUSE_SECONDS:
+            runs.append([])
+        runs[-1].append(upload)
+        last = max(last, upload.last)
+    for run in runs:
+        for upload in run if len(run) >= BATCH_RELEASES else ():
+            upload.context |= Context.IN_BATCH
+    return uploads
+
+
+def _merged_into(upload: Upload, merged: Mapping[int, int]) -> int | None:
+    return min((merged[each.piece] for each in upload.sightings if each.piece in merged), default=None)
+
+
+def _unite(uploads: list[Upload]) -> list[Upload]:
+    for other in uploads[1:]:
+        uploads[0].absorb(other)
+    return uploads[:1]

@@ -1,0 +1,90 @@
+"""The keys under which sightings may belong together, and the links by which stored releases are found again."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from xxhash import xxh3_64_intdigest
+
+from actors.window.strays import ANONYMOUS_LENGTH
+from protocol.names import Kind, fold, is_release_name
+from protocol.release import MINUTE, OPEN_SECONDS, PAUSE_SECONDS, Sighting
+
+Key = tuple[str, str, str]  # Poster, what is shared, and the judge's rule: garbage only ever joins its like.
+
+COUNTING_SECONDS = 30 * MINUTE  # Files that count through one total are at most this far apart.
+BATCH_FILES = 100
+SIDECARS = (Kind.PAR2, Kind.SIDECAR)
+DIGITS = re.compile(r"\d+")
+
+_STEM_KINDS = (Kind.ARCHIVE, Kind.VIDEO, *SIDECARS)
+_fold = lru_cache(1 << 14)(fold)
+
+
+def identity(sighting: Sighting) -> Key:
+    return (sighting.poster, _fold(sighting.title), sighting.rule) if sighting.title else stem_key(sighting)
+
+
+def stem_key(sighting: Sighting) -> Key:
+    if sighting.readable:
+        return sighting.poster, _fold(sighting.stem), sighting.rule
+    is_anonymous = len(sighting.stem) >= ANONYMOUS_LENGTH  # Many tools change the poster with every article.
+    return "" if is_anonymous else sighting.poster, sighting.stem, sighting.rule
+
+
+def sidecar_keys(sightings: Iterable[Sighting]) -> set[Key]:
+    """The stems by which a sidecar and its release can find each other, when a title hides them."""
+    return {stem_key(sighting) for sighting in sightings if sighting.kind in _STEM_KINDS}
+
+
+def tag_key(sighting: Sighting) -> Key | None:
+    if not sighting.tag or (sighting.files < 2 and len(sighting.tag) < ANONYMOUS_LENGTH):
+        return None
+    poster = "" if len(sighting.tag) >= ANONYMOUS_LENGTH else sighting.poster
+    return poster, f"\ttag {sighting.files} {sighting.tag}", sighting.rule
+
+
+def counter_key(sighting: Sighting) -> Key:
+    return sighting.poster, f"\tcounter {sighting.files}", sighting.rule
+
+
+def album_key(sightings: Sequence[Sighting]) -> Key | None:
+    """For the sightings of a lone file that could be a member of an album."""
+    head = sightings[0]
+    if head.kind is Kind.ARCHIVE or head.kind in SIDECARS or any(each.name != head.name for each in sightings):
+        return None
+    if not (DIGITS.search(head.stem) and (head.readable or head.stem.isdigit())):
+        return None
+    if head.kind not in (Kind.PICTURE, Kind.AUDIO) and is_release_name(f"{head.title} {head.stem}"):
+        return None
+    return head.poster, DIGITS.sub("#", f"\talbum {head.title}\t{head.name}").casefold(), head.rule
+
+
+def by_identity(sightings: Iterable[Sighting]) -> dict[Key, list[Sighting]]:
+    groups: dict[Key, list[Sighting]] = defaultdict(list)
+    for sighting in sightings:
+        groups[identity(sighting)].append(sighting)
+    return groups
+
+
+def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
+    """For sightings of one identity: the hash of each key that could join them to others, and its reach in seconds."""
+    yield hash_key(key), OPEN_SECONDS
+    if album := album_key(sightings):
+        yield hash_key(album), OPEN_SECONDS
+    if sightings[0].title or sightings[-1].title:
+        for stem in sidecar_keys(sightings) - {key}:
+            yield hash_key(stem), OPEN_SECONDS
+    for each in {(each.files, each.tag, not each.title): each for each in sightings}.values():
+        if tag := tag_key(each):
+            yield hash_key(tag), PAUSE_SECONDS
+        if each.files >= BATCH_FILES:
+            yield hash_key(counter_key(each)), PAUSE_SECONDS
+        elif each.files > 1 and not each.title:
+            yield hash_key(counter_key(each)), COUNTING_SECONDS
+
+
+def hash_key(key: Iterable[str]) -> int:
+    """Stored, so it must never change. It fits a bigint."""
+    return xxh3_64_intdigest("\n".join(key).encode()) >> 1

@@ -1,0 +1,233 @@
+"""Putting a batch among the stored releases.
+
+The stored releases that the batch's links reach are assembled again together with it. If that changes any of them,
+their own links are followed in turn. So the result is what assembling everything at once would give.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, Protocol, TypeVar
+
+from actors.window.assembly import assemble
+from actors.window.identity import by_identity, hash_key, identity, links
+from actors.window.judge import FAKE_VIDEO, tally_name
+from actors.window.strays import JOINABLE_PARTS
+from actors.window.summary import summarize
+from actors.window.upload import Upload
+from protocol import segments, spans
+from protocol.release import DAY, Batch, Changes, Shelved, Sighting
+from protocol.spans import Span
+from storage.pieces import PieceWriter, attach_segments, read_outline
+
+T = TypeVar("T")
+
+SAMPLES_PER_RULE = 5
+
+
+class Shelf(Protocol):
+    def near(self, reach: Mapping[int, Span], known: Collection[int]) -> list[Shelved]:
+        """The releases that have one of the links, and articles within its span of time."""
+
+    def segments(self, pieces: Collection[int]) -> dict[int, bytes]: ...
+
+    def samples(self) -> Mapping[str, int]:
+        """How many releases are kept of each rule."""
+
+    def apply(self, changes: Changes) -> None: ...
+
+
+class Compute(Protocol):
+    def __call__(self, function: Callable[..., T], /, *arguments: Any) -> T: ...
+
+
+def shelve(batch: Batch, shelf: Shelf, compute: Compute) -> Changes:
+    """`compute` runs the steps that take CPU time and do no I/O."""
+    work = Shelving(batch)
+    compute(work.add, shelf.near(compute(work.new_reach, batch.sightings), ()))
+    if batch.late or any(sighting.rule for sighting in batch.sightings):
+        work.drop_unwanted(shelf.samples())
+    compute(work.drop_repeats, shelf.segments(compute(work.overlapped_pieces)))
+    return _rearrange(work, shelf, compute)
+
+
+def reshelve(
+    releases: list[Shelved], shelf: Shelf, compute: Compute, revise: Callable[[Sighting], Sighting]
+) -> Changes:
+    work = Shelving(Batch([]), revise)
+    work.stale.update(release.id for release in releases)
+    compute(work.add, releases)
+    return _rearrange(work, shelf, compute)
+
+
+def _rearrange(work: "Shelving", shelf: Shelf, compute: Compute) -> Changes:
+    while more := shelf.near(compute(work.assemble), work.stored.keys()):
+        compute(work.add, more)
+    changes = compute(work.changes, shelf.segments(work.divided_pieces()))
+    shelf.apply(changes)
+    return changes
+
+
+class Shelving:
+    def __init__(self, batch: Batch, revise: Callable[[Sighting], Sighting] | None = None) -> None:
+        """`revise` reads stored sightings anew, for when the rules have changed."""
+        self.stored: dict[int, Shelved] = {}
+        self.stale: set[int] = set()  # Releases to be summarized anew in any case.
+        self._new = batch.sightings
+        self._late = batch.late
+        self._tally = batch.tally.copy()
+        self._pieces: dict[int, list[Sighting]] = {}
+        self._release_of: dict[int, int] = {}  # By piece.
+        self._asked: dict[int, Span] = {}
+        self._changed: list[Upload] = []
+        self._revise = revise
+        self._revised: set[int] = set()  # Pieces.
+
+    def new_reach(self, sightings: Iterable[Sighting]) -> dict[int, Span]:
+        """The links of the sightings, with the times to look at, where that has not been done yet."""
+        reach = {}
+        for key, same in by_identity(sightings).items():
+            first, last = min([each.first for each in same]), max([each.last for each in same])
+            for link, seconds in links(key, same):
+                span, asked = (first - seconds, last + seconds), self._asked.get(link)
+                if asked:
+                    span = min(span[0], asked[0]), max(span[1], asked[1])
+                if span != asked:
+                    reach[link] = self._asked[link] = span
+        return reach
+
+    def add(self, releases: Iterable[Shelved]) -> None:
+        for release in releases:
+            self.stored[release.id] = release
+            for piece, outline in release.outlines:
+                self._pieces[piece], self._release_of[piece] = read_outline(piece, outline), release.id
+                if self._revise and (revised := list(map(self._revise, self._pieces[piece]))) != self._pieces[piece]:
+                    self._pieces[piece] = revised
+                    self._revised.add(piece)
+                    self.stale.add(release.id)
+
+    def drop_unwanted(self, samples: Mapping[str, int]) -> None:
+        """Garbage, but for a few samples; and strays from holes, unless their file is known."""
+        known, counts, kept = set(map(identity, self._old())), Counter(samples), []
+        for key, same in by_identity(self._new).items():
+            head, articles = same[0], sum(each.articles for each in same)
+            if head.rule:
+                self._tally[tally_name(head.rule)] += articles
+                counts[head.rule] += key not in known
+                if key not in known and counts[head.rule] > SAMPLES_PER_RULE:
+                    continue
+            is_stray = articles == 1 and head.total > JOINABLE_PARTS and not (head.title or head.readable)
+            if self._late and is_stray and key not in known:
+                self._tally["per-article"] += 1
+                continue
+            kept += same
+        self._new = kept
+
+    def overlapped_pieces(self) -> set[int]:
+        """Only a piece with the same part of the same file can hold one of the batch's articles."""
+        by_name: dict[tuple[str, int], list[Sighting]] = defaultdict(list)
+        for old in self._old():
+            by_name[old.name, old.total].append(old)
+        return {
+            old.piece
+            for new in self._new
+            for old in by_name.get((new.name, new.total), ())
+            if abs(old.first - new.first) <= DAY + old.last - old.first + new.last - new.first
+            and spans.count_common(old.parts, new.parts)
+        }
+
+    def drop_repeats(self, overlapped: Mapping[int, bytes]) -> None:
+        """A message-id is stored once. That is what makes crossposts, retries and reading a range again harmless."""
+        self._attach(overlapped)
+        by_name: dict[str, list[Sighting]] = defaultdict(list)
+        for piece in overlapped:
+            for old in self._pieces[piece]:
+                by_name[old.name].append(old)
+        fresh: list[Sighting] = []
+        for new in self._new:
+            if new.name in by_name or segments.has_repeated_parts(new):
+                known = {each for old in by_name.get(new.name, ()) for each in segments.segments_of(old).ids.split()}
+                rest = segments.without(new, known)
+                self._tally["repeated"] += new.articles - (rest.articles if rest else 0)
+                fresh += segments.split_at_pauses(rest) if rest else ()
+            else:
+                fresh.append(new)
+        self._new = fresh
+
+    def assemble(self) -> dict[int, Span]:
+        """Returns where else to look, given the stored releases that have changed."""
+        merged = {piece: release for piece, release in self._release_of.items() if self.stored[release].merged}
+        self._changed = list(filter(self._differs, assemble([*self._new, *self._old()], merged)))
+        grown = (upload for upload in self._changed if any(each.piece for each in upload.sightings))
+        return self.new_reach(each for upload in grown for each in upload.sightings)
+
+    def divided_pieces(self) -> set[int]:
+        """Those to be written anew, mostly because their sightings no longer all belong to one release."""
+        shares = (Counter(each.piece for each in upload.sightings if each.piece) for upload in self._changed)
+        divided = {piece for share in shares for piece, count in share.items() if count < len(self._pieces[piece])}
+        return divided | self._revised
+
+    def changes(self, divided: Mapping[int, bytes]) -> Changes:
+        self._attach(divided)
+        changes, writer = Changes(divided=list(divided), tally=self._tally), PieceWriter()
+        for upload, release_id in zip(self._changed, self._ids(changes.absorbed), strict=True):
+            release = summarize(release_id, upload)
+            changes.releases.append(release)
+            if loose := [each for each in upload.sightings if not each.piece or each.piece in divided]:
+                changes.pieces.append(writer.write(release_id, loose))
+            added = [
+                it for it in upload.sightings if self._release_of.get(it.piece) != release_id or it.piece in divided
+            ]
+            changes.moved |= {each.piece: release_id for each in added if each.piece and each.piece not in divided}
+            changes.links += _link_rows(release_id, added)
+            if release.rule in ("", FAKE_VIDEO):
+                outcome = tally_name(release.rule) if release.rule else "kept"
+                changes.tally[outcome] += sum([each.articles for each in loose if not each.piece])
+        return changes
+
+    def _old(self) -> list[Sighting]:
+        return [each for piece in self._pieces.values() for each in piece]
+
+    def _attach(self, contents: Mapping[int, bytes]) -> None:
+        for piece, encoded in contents.items():
+            attach_segments(self._pieces[piece], encoded)
+
+    def _differs(self, upload: Upload) -> bool:
+        before = self.stored.get(self._release_of.get(upload.sightings[0].piece, -1))
+        if not before or before.context != upload.context or before.id in self.stale:
+            return True
+        if any(self._release_of.get(each.piece) != before.id for each in upload.sightings):
+            return True
+        return len(upload.sightings) != sum(len(self._pieces[piece]) for piece, _ in before.outlines)
+
+    def _ids(self, absorbed: dict[int, int]) -> list[int]:
+        """An id stays with most of its articles. One that loses its place goes on resolving to their release."""
+        shares: Counter[tuple[int, int]] = Counter()
+        for index, upload in enumerate(self._changed):
+            for each in upload.sightings:
+                if each.piece:
+                    shares[self._release_of[each.piece], index] += each.articles
+        ids: dict[int, int] = {}
+        placed = set()
+        for release, index in sorted(shares, key=lambda share: (not self.stored[share[0]].merged, -shares[share])):
+            if release not in placed:
+                placed.add(release)
+                if ids.setdefault(index, release) != release:
+                    absorbed[release] = ids[index]
+        return [ids.get(index) or self._new_id(upload) for index, upload in enumerate(self._changed)]
+
+    def _new_id(self, upload: Upload) -> int:
+        """A hash of the identity, the owner group and the first article: no numbering, and so no lock for it."""
+        head = upload.head
+        article = head.segments.ids.partition(b"\n")[0].decode() if head.segments else str(head.piece)
+        release_id = hash_key((*identity(head), head.group, article, str(head.first)))
+        while release_id in self.stored:  # It was split off a release that began with the same article.
+            release_id = hash_key((str(release_id),))
+        return release_id
+
+
+def _link_rows(release: int, sightings: list[Sighting]) -> set[tuple[int, int, int]]:
+    rows = set()
+    for key, same in by_identity(sightings).items():
+        days = range(min([each.first for each in same]) // DAY, max([each.last for each in same]) // DAY + 1)
+        rows |= {(link, day, release) for link, _ in links(key, same) for day in days}
+    return rows

@@ -1,0 +1,102 @@
+"""What the catalog says of an upload: its title, its counts, and whether it is worth offering."""
+
+from collections import Counter
+
+from actors.window.identity import DIGITS, SIDECARS
+from actors.window.judge import judge_release
+from actors.window.upload import MAIN_KINDS, Context, Upload
+from protocol.names import Kind, is_release_name
+from protocol.randomness import is_readable
+from protocol.release import File, Release, Sighting, files_of
+from protocol.words import words_of
+
+
+def summarize(release_id: int, upload: Upload) -> Release:
+    files = files_of(upload.sightings)
+    heads = [file.head for file in files]
+    largest = max(files, key=lambda file: file.size).head
+    is_album = Context.ALBUM in upload.context
+    title = _album_title(heads) if is_album else _title(files, Context.SHARES_TITLE in upload.context)
+    counted = 0 if Context.IN_BATCH in upload.context else max([head.files for head in heads])
+    segments, segment_total = sum([file.have for file in files]), sum([head.total for head in heads])
+    numbered = len({head.number for head in heads if head.number and head.files == counted})
+    members = [head.stem for head in heads] if is_album or not title else []
+    return Release(
+        id=release_id,
+        title=title or largest.stem,
+        readable=bool(title),
+        words=" ".join(words_of(" ".join([title, largest.tag, *dict.fromkeys(members)]))),
+        poster=heads[0].poster,
+        groups=sorted({each.group for each in upload.sightings}),
+        tool=largest.tool,
+        password=max([head.password for head in heads]),
+        rule=judge_release(title, files),
+        first=upload.first,
+        last=upload.last,
+        files=len(files),
+        file_total=max(counted, len(files)) if counted else 0,
+        segments=segments,
+        segment_total=segment_total,
+        size=sum([file.size for file in files]),
+        complete=0 < counted <= numbered and segments == segment_total,
+        repairable=_is_repairable(files, counted),
+        context=upload.context.value,
+    )
+
+
+def _title(files: list[File], shares_title: bool) -> str:
+    """The subject's title, unless the one main file says more. Without one, the stem of the most bytes."""
+    titled = [file.head for file in files if file.head.title]
+    main_stems = {file.head.stem for file in files if file.head.readable and file.head.kind in MAIN_KINDS}
+    if titled:
+        title = next((head for head in titled if head.kind not in SIDECARS), titled[0]).title
+        stem = main_stems.pop() if len(main_stems) == 1 else title
+        says_more = stem != title and not is_release_name(title) and (shares_title or is_release_name(stem))
+        return stem if says_more else title
+    stems: Counter[tuple[int, str]] = Counter()
+    for file in files:
+        if file.head.readable and (rank := _naming_rank(file.head, len(files))):
+            stems[rank, file.head.stem] += file.size
+    return max(stems, key=lambda stem: (stem[0], stems[stem], stem[1]), default=(0, ""))[1]
+
+
+def _naming_rank(head: Sighting, files: int) -> int:
+    """A par2 or a playlist is named for the whole; a cover or a readme beside random names says nothing."""
+    if head.kind in MAIN_KINDS:
+        return 3
+    if head.kind in SIDECARS and not head.name.lower().endswith((".txt", ".url", ".log")):
+        return 2
+    return int(files == 1 or head.kind in (Kind.AUDIO, Kind.OTHER) or head.files < 2 or head.files == files)
+
+
+def _album_title(heads: list[Sighting]) -> str:
+    """What the members' names share: the first, without the numbers that differ."""
+    members = [head for head in heads if head.kind not in SIDECARS]
+    names = [head.title or head.stem for head in members]
+    numbers = iter(zip(*map(DIGITS.findall, names), strict=False))
+
+    def if_shared(_: object) -> str:
+        column = set(next(numbers, ()))
+        return column.pop() if len(column) == 1 else ""
+
+    title = " ".join(DIGITS.sub(if_shared, names[0]).replace("()", "").replace("[]", "").split()).strip(" ._-#")
+    return title if title and is_readable(title) else ""
+
+
+def _is_repairable(files: list[File], counted: int) -> bool:
+    """False only where it is plain from the headers that a download would fail."""
+    contents = [file for file in files if file.head.kind not in SIDECARS]
+    volumes = [file for file in contents if file.head.volume]
+    missing = sum([file.head.total - file.have for file in contents])
+    if volumes:
+        # The first volume of an old rar set has no number. Files beyond the last volume seen may all be par2.
+        absent = max(file.head.volume for file in volumes) - sum(file.head.kind is Kind.ARCHIVE for file in contents)
+        absent = max(absent, counted // 2 - len(files), 0)
+        missing += absent * max(file.head.total for file in volumes)
+    elif 2 * sum([file.complete for file in contents]) > len(contents) > 1:
+        return True  # Most of an album is still of use.
+    elif not contents:
+        return 2 * len(files) > counted
+    return missing <= sum(
+        [file.have for file in files if file.head.kind is Kind.PAR2 and ".vol" in file.head.name.lower()]
+    )
