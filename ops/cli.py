@@ -1,0 +1,100 @@
+"""The command line. Each command's module is imported only when it runs: some take a second to load."""
+
+import argparse
+import importlib
+import os
+import sys
+from pathlib import Path
+
+from ops.errors import Problem
+
+ROLES = ("web", "index", "probe")
+
+
+def main() -> int:
+    arguments = vars(_parser().parse_args())
+    module, _, function = arguments.pop("handler").partition(":")
+    from gevent import monkey
+
+    monkey.patch_all()  # Before anything imports psycopg or ssl.
+    from ops import logs, terminal
+
+    logs.configure(verbose=function in ("run", "demo"))
+    try:
+        getattr(importlib.import_module(f"ops.commands.{module}"), function)(**arguments)
+        sys.stdout.flush()
+    except Problem as problem:
+        terminal.say(f"newsreel: {problem}", sys.stderr)
+        return 1
+    except BrokenPipeError:  # The reader has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        terminal.say(f"newsreel: {error.filename or 'error'}: {error.strerror or error}", sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 0 if function in ("run", "demo") else 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="newsreel",
+        description="A Usenet indexer. Its config.toml and database are in $NEWSREEL_HOME, or your data directory.",
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def command(handler: str, summary: str, *, json: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(handler.partition(":")[2].replace("_", "-"), help=summary, description=summary)
+        added.set_defaults(handler=handler)
+        if json:
+            added.add_argument("--json", action="store_true", dest="as_json", help="print JSON, for scripts")
+        return added
+
+    def ranged(added: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        added.add_argument("--from", type=_count, dest="first", metavar="N", help="the first article number")
+        added.add_argument("--to", type=_count, dest="last", metavar="N", help="the last article number")
+        return added
+
+    command("demo:demo", "run against a simulated provider, in a throw-away home")
+    run = command("daemon:run", "run the daemon")
+    run.add_argument("--roles", type=_roles, default=ROLES, help=f"some of {','.join(ROLES)} (default: all)")
+    command("daemon:sync", "index until every group is caught up, then exit")
+    command("status:status", "show progress, lane states, and why nothing appears", json=True)
+    command("status:pause", "close the provider connections, so that a downloader can have them")
+    command("status:resume", "open them again")
+
+    search = command("catalog:search", "search the catalog, newest first", json=True)
+    search.add_argument("words", nargs="*", metavar="WORD")
+    search.add_argument("--limit", type=_count, default=50, metavar="N", help="default: 50")
+    search.add_argument("--garbage", action="store_true", help="show the samples that the rules dropped instead")
+    command("catalog:show", "describe a release", json=True).add_argument("release", metavar="ID")
+    command("catalog:nzb", "print a release's NZB").add_argument("release", metavar="ID")
+    export = command("catalog:export", "write an NZB for each listed release")
+    export.add_argument("folder", type=Path, metavar="DIR")
+    for each in (search, export):
+        each.add_argument("--all", action="store_true", dest="unlisted", help="also pending, unsettled and incomplete")
+
+    command("provider:groups", "list the provider's groups", json=True).add_argument("pattern", nargs="?", default="*")
+    capture = ranged(command("provider:capture", "save a group's overview to files"))
+    capture.add_argument("group", metavar="GROUP")
+    capture.add_argument("folder", type=Path, metavar="DIR")
+    replay = ranged(command("replay:replay", "run captures through the window, and report on it", json=True))
+    replay.add_argument("folder", type=Path, metavar="DIR")
+    output = replay.add_mutually_exclusive_group()
+    output.add_argument("--dump", nargs="?", const="-", metavar="FILE", help="write the releases as JSON lines")
+    output.add_argument("--store", action="store_true", help="put the releases in the catalog")
+    ranged(command("regroup:regroup", "index a group again under today's rules")).add_argument("group", metavar="GROUP")
+    return parser
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) <= 18):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _roles(text: str) -> list[str]:
+    roles = text.replace(",", " ").split()
+    if not roles or not set(roles) <= set(ROLES):
+        raise argparse.ArgumentTypeError(f"the roles are {', '.join(ROLES)}")
+    return roles

@@ -1,0 +1,102 @@
+"""`search`, `show`, `nzb` and `export`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ops import terminal
+from ops.errors import Problem
+from ops.site import configured, opened
+from protocol.entry import KEPT_STATES, Entry, State, format_id, parse_id
+from protocol.nzb import file_name, write_nzb
+from protocol.release import File
+from storage.catalog import Catalog, Query
+
+
+def search(words: list[str], limit: int, unlisted: bool, garbage: bool, as_json: bool) -> None:
+    states = (State.GARBAGE,) if garbage else KEPT_STATES if unlisted else (State.LISTED,)
+    with _catalog() as catalog:
+        entries = catalog.search(Query(" ".join(words), states, limit))
+    if as_json:
+        terminal.say_json(list(map(_as_json, entries)))
+    elif entries:
+        terminal.table(map(entry_row, entries))
+    else:
+        terminal.say("No release matches. `newsreel status` shows what has been indexed.", sys.stderr)
+
+
+def entry_row(entry: Entry) -> tuple[str, ...]:
+    note = "" if entry.state is State.LISTED else f"  [{entry.rule or entry.state}]"
+    return format_id(entry.id), terminal.moment(entry.first), terminal.size(entry.size), entry.label + note
+
+
+def show(release: str, as_json: bool) -> None:
+    entry, files = _get(release)
+    if as_json:
+        listing = [{"name": it.head.name, "size": it.size, "segments": it.have, "total": it.head.total} for it in files]
+        terminal.say_json(_as_json(entry) | {"files": listing})
+        return
+    found = entry.findings
+    facts = {
+        "Title": entry.label,
+        "Id": format_id(entry.id),
+        "State": f"{entry.state} (rule {entry.rule})" if entry.rule else entry.state,
+        "Named by": "" if entry.label == entry.title else f"{entry.named_by}; posted as {entry.title}",
+        "Posted": f"{terminal.moment(entry.first)} by {entry.poster}",
+        "Groups": ", ".join(entry.groups),
+        "Tool": entry.tool,
+        "Size": terminal.size(entry.size),
+        "Files": f"{entry.files:,} of {entry.file_total:,}" if entry.file_total else f"{entry.files:,}",
+        "Segments": f"{entry.segments:,} of {entry.segment_total:,}",
+        "Password": entry.known_password or ("needed, not known" if found and found.passworded else ""),
+        "Inside": found.inner_name if found else "",
+        "IMDb": found.imdb if found else "",
+    }
+    terminal.table((name, value) for name, value in facts.items() if value)
+    terminal.say()
+    terminal.table((terminal.size(it.size), f"{it.have}/{it.head.total}", it.head.name) for it in files)
+
+
+def nzb(release: str) -> None:
+    entry, files = _get(release)
+    sys.stdout.buffer.writelines(write_nzb(entry.label, entry.known_password, files))
+
+
+def export(folder: Path, unlisted: bool) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    count = 0
+    with _catalog() as catalog, terminal.Progress() as progress:
+        for entry, files in catalog.everything(KEPT_STATES if unlisted else (State.LISTED,)):
+            with (folder / file_name(entry.label, f".{format_id(entry.id)}")).open("wb") as output:
+                output.writelines(write_nzb(entry.label, entry.known_password, files))
+            if (count := count + 1) % 100 == 0:
+                progress.show(f"{count:,} NZBs written")
+    terminal.say(f"Wrote {count:,} NZBs to {folder}.", sys.stderr)
+
+
+@contextmanager
+def _catalog() -> Iterator[Catalog]:
+    with opened(*configured()) as site:
+        yield Catalog(site.database)
+
+
+def _get(release: str) -> tuple[Entry, list[File]]:
+    release_id = parse_id(release)
+    if release_id is None:
+        raise Problem(f"{release!r} is not a release's id: `newsreel search` shows them")
+    with _catalog() as catalog:
+        found = catalog.get(release_id)
+    if not found:
+        raise Problem(f"no release has the id {release}")
+    return found
+
+
+def _as_json(entry: Entry) -> dict[str, Any]:
+    values = msgspec.structs.asdict(entry)
+    del values["name"], values["readable"]
+    named = {"title": entry.label, "posted_title": entry.title, "password": entry.known_password}
+    return values | named | {"id": format_id(entry.id)}

@@ -1,0 +1,98 @@
+"""`run` and `sync`: the same actors, for ever or until there is nothing left to do."""
+
+import sys
+import time
+from collections.abc import Collection
+from contextlib import ExitStack
+
+import structlog
+
+from ops import runtime, terminal
+from ops.errors import Problem
+from ops.site import configured, opened
+from ops.tree import Tree
+from storage.catalog import Catalog
+from storage.database import DatabaseOutage
+from storage.groups import GroupProgress, Groups
+from storage.shares import Shares
+from storage.shelf import settle
+
+log = structlog.get_logger()
+
+LOOK_SECONDS = 0.25
+FIRST_CONTACT_SECONDS = 10.0  # A provider or database that has never answered is probably misconfigured.
+OUTAGE_SECONDS = 600.0
+
+
+def run(roles: Collection[str]) -> None:
+    home, config = configured(provider=True, groups="index" in roles)
+    runtime.prepare()
+    with ExitStack() as stack:
+        site, extras = stack.enter_context(opened(home, config)), []
+        if "web" in roles:
+            from ops.web.server import listening
+
+            extras.append(stack.enter_context(listening(site)).child)
+        try:
+            with site.database.session():  # A catalog that we cannot use is refused now, in one line.
+                pass
+        except DatabaseOutage as outage:
+            log.warning("database_unavailable", cause=str(outage))
+        tree = stack.enter_context(Tree(site, roles, extras).running())
+        log.info("started", home=str(home), roles=",".join(roles), listen=config.web.listen if extras else None)
+        tree.watch()
+
+
+def sync() -> None:
+    home, config = configured(provider=True, groups=True)
+    runtime.prepare()
+    with opened(home, config) as site:
+        catch_up(Tree(site, ("index", "probe")))
+
+
+def catch_up(tree: Tree) -> None:
+    database, began = tree.site.database, time.monotonic()
+    before, reached_at = _headers(Groups(database).progress()), began
+    with tree.running(), terminal.Progress() as progress:
+        while True:
+            tree.watch(LOOK_SECONDS)
+            try:
+                check_provider(tree)
+                groups, seconds = Groups(database).progress(), time.monotonic() - began
+                if _is_caught_up(groups, seconds) and not settle(database):
+                    break
+                progress.show("; ".join([_describe(groups, _headers(groups) - before, seconds), *tree.troubles()]))
+                reached_at = time.monotonic()
+            except DatabaseOutage as outage:
+                if time.monotonic() - reached_at > OUTAGE_SECONDS:
+                    raise
+                progress.show(str(outage))
+    census = Catalog(database).census()
+    counts = ", ".join(f"{count:,} {state}" for state, count in census.items() if count or state == "listed")
+    terminal.say(f"Read {_headers(groups) - before:,} headers in {seconds:.1f} s. Releases: {counts}.", sys.stderr)
+
+
+def check_provider(tree: Tree) -> None:
+    """Raises if waiting for the provider is in vain."""
+    for account in tree.accounts:
+        patience = OUTAGE_SECONDS if account.has_served else FIRST_CONTACT_SECONDS
+        if account.refusal and (account.refusal.cause.lasts or account.trouble_seconds > patience):
+            raise Problem(account.trouble)
+    if Shares(tree.site.database).is_paused():
+        raise Problem("the provider connections are paused: run `newsreel resume`")
+
+
+def _is_caught_up(groups: list[GroupProgress], running_seconds: float) -> bool:
+    polled = [group for group in groups if group.poll_age is not None and group.poll_age < running_seconds]
+    if missing := [group.name for group in polled if group.missing]:
+        raise Problem(f"the provider has no group {', '.join(missing)}: `newsreel groups` lists those that it has")
+    return bool(groups) and polled == groups and not any(group.tail_left or group.history_left for group in groups)
+
+
+def _headers(groups: list[GroupProgress]) -> int:
+    return sum(group.tally.get("headers", 0) for group in groups)
+
+
+def _describe(groups: list[GroupProgress], headers: int, seconds: float) -> str:
+    left = sum(group.tail_left + group.history_left for group in groups)
+    return f"{headers:,} headers read, {headers / seconds:,.0f} a second, {left:,} to go"

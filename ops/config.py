@@ -1,0 +1,206 @@
+"""config.toml, with overrides from the environment."""
+
+import difflib
+import os
+import re
+import secrets
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import msgspec
+import platformdirs
+from msgspec import Meta, field
+
+from ops.errors import Problem
+
+CONFIG_MAX_BYTES = 1 << 20
+
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
+_SECRETS = ("username", "password", "api_key", "url")
+_Positive = Annotated[float, Meta(gt=0, le=1e9)]
+_Amount = Annotated[float, Meta(ge=0, le=1e9)]
+
+
+class _Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Provider(_Section):
+    host: str
+    port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    tls: bool = True
+    username: str = ""
+    password: str = ""
+    connections: Annotated[int, Meta(ge=1, le=500)] = 8
+    timeout_seconds: _Positive = 30
+    ca_file: str | None = None
+    daily_probe_gb: _Amount | None = None
+
+    def __post_init__(self) -> None:
+        self.host = self.host.strip()
+        if not re.fullmatch(r"[\w.-]+|[0-9a-fA-F:]*:[0-9a-fA-F:]*:[0-9a-fA-F:.]*", self.host):
+            raise ValueError(f'host must be a bare name such as "news.example.com", not {self.host!r}')
+        if re.search(r"[\r\n\0]", self.username + self.password):
+            raise ValueError("username and password must each be one line")
+
+
+class Rule(_Section):
+    name: Annotated[str, Meta(pattern=r"^[\w .-]{1,40}\Z")]
+    tool: str = ""
+    group: str = ""
+    poster: str = ""
+    subject: str = ""
+
+    def __post_init__(self) -> None:
+        if not (self.tool or self.group or self.poster or self.subject):
+            raise ValueError(f"rule {self.name!r} needs a tool, group, poster or subject")
+        for pattern in (self.poster, self.subject):
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+
+
+class Index(_Section):
+    groups: list[str] = []
+    history: str = "7d"
+    keep_pending: str = "14d"
+    max_mbit: _Positive | None = None
+    rules: list[Rule] = []
+
+    def __post_init__(self) -> None:
+        self.groups = [group.strip() for group in self.groups]
+        for group in self.groups:
+            if not re.fullmatch(r"[!-+\--~]{1,400}", group):
+                raise ValueError(f"{group!r} is not a group's name or a wildcard")
+        parse_age(self.history), parse_age(self.keep_pending)
+
+
+class Probe(_Section):
+    enabled: bool = True
+    daily_gb: _Amount = 50
+
+
+class Disk(_Section):
+    floor_gb: _Amount | None = None
+
+
+class Web(_Section):
+    listen: str = "127.0.0.1:8119"
+    api_key: str = ""
+
+    def __post_init__(self) -> None:
+        _ = self.address
+
+    @property
+    def address(self) -> tuple[str, int]:
+        host, _, port = self.listen.strip().rpartition(":")
+        if not (host and re.fullmatch("[0-9]{1,5}", port) and int(port) <= 65535):
+            raise ValueError(f'listen must be like "127.0.0.1:8119", not {self.listen!r}')
+        return host.strip("[]"), int(port)
+
+
+class Database(_Section):
+    url: str | None = None
+
+
+class Spots(_Section):
+    enabled: bool = False
+
+    def __post_init__(self) -> None:
+        if self.enabled:
+            raise ValueError("this version cannot read spots")
+
+
+class Feeds(_Section):
+    urls: list[str] = []
+
+    def __post_init__(self) -> None:
+        if self.urls:
+            raise ValueError("this version cannot read feeds")
+
+
+class Config(_Section):
+    providers: list[Provider] = []
+    index: Index = field(default_factory=Index)
+    probe: Probe = field(default_factory=Probe)
+    disk: Disk = field(default_factory=Disk)
+    web: Web = field(default_factory=Web)
+    database: Database = field(default_factory=Database)
+    spots: Spots = field(default_factory=Spots)
+    feeds: Feeds = field(default_factory=Feeds)
+
+
+def parse_age(text: str) -> int | None:
+    """Seconds, or None for "all"."""
+    age = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([smhdwy])|0|(all)", text.strip().lower())
+    if not age:
+        raise ValueError(f'{text!r} is not an age such as "12h", "7d" or "all"')
+    return None if age[3] else int(float(age[1] or 0) * _UNIT_SECONDS[age[2] or "s"])
+
+
+def find_home() -> Path:
+    return Path(os.environ.get("NEWSREEL_HOME") or platformdirs.user_data_dir("newsreel")).expanduser().resolve()
+
+
+def load(home: Path, environment: Mapping[str, str] = os.environ) -> Config:
+    path = home / "config.toml"
+    try:
+        if path.exists() and path.stat().st_size > CONFIG_MAX_BYTES:
+            raise Problem(f"{path} is larger than {CONFIG_MAX_BYTES} bytes")
+        values = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except UnicodeDecodeError as error:
+        raise Problem(f"{path} is not UTF-8: save it as that") from error
+    except tomllib.TOMLDecodeError as error:
+        raise Problem(f"{path}: {error}") from error
+    overridden = [_override(values, name, value) for name, value in sorted(environment.items())]
+    try:
+        return msgspec.convert(values, Config, strict=False)
+    except msgspec.ValidationError as error:
+        raise Problem(f"{path}{' or the environment' if any(overridden) else ''}: {_explain(str(error))}") from error
+
+
+def _override(values: dict[str, Any], name: str, value: Any) -> bool:
+    """NEWSREEL_WEB_LISTEN is web.listen, and NEWSREEL_PROVIDERS_1_HOST the second provider's host."""
+    parts = re.fullmatch(r"newsreel_([a-z]+)_(?:([0-9])_)?(\w+)", name.lower())
+    if not parts or parts[1] not in Config.__struct_fields__:
+        return False
+    section, index, key = parts[1], int(parts[2] or 0), parts[3]
+    if key.endswith("_file") and key[:-5] in _SECRETS:
+        key, value = key[:-5], Path(value).read_text("utf-8-sig").strip("\r\n")
+    elif key in ("groups", "urls"):
+        value = value.replace(",", " ").split()
+    table = values.setdefault(section, [] if section == "providers" else {})
+    if isinstance(table, list):
+        table += [{} for _ in range(index + 1 - len(table))]
+        table = table[index]
+    if isinstance(table, dict):
+        table[key] = value
+    return True
+
+
+def _explain(error: str) -> str:
+    message, _, place = error.partition(" - at `$.")
+    place = place.rstrip("`")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", message, re.S):
+        section: Any = Config
+        for name in re.findall(r"[a-z_]+", place):
+            section = section.__annotations__[name]
+            section = next(iter(get_args(section)), section)
+        guess = difflib.get_close_matches(unknown[1].lower(), section.__struct_fields__, 1)
+        return f"unknown key {f'{place}.{unknown[1]}'.lstrip('.')}" + (f" (did you mean {guess[0]}?)" if guess else "")
+    if place == "providers" and message.startswith("Expected"):
+        return "each provider needs the heading [[providers]], with double brackets"
+    message = message.replace("Object missing required field", "missing key").replace("`", "")
+    return f"{place}: {message}" if place else message
+
+
+def api_key(home: Path, config: Config) -> str:
+    """The configured one, or else one that is made at the first start and kept in a private file."""
+    path = home / "api_key"
+    if not config.web.api_key and not (path.exists() and path.read_text().strip()):
+        path.touch(0o600)
+        path.write_text(secrets.token_hex(16) + "\n")
+    return config.web.api_key or path.read_text().strip()

@@ -1,0 +1,39 @@
+"""The configuration, as the frozen settings that each actor takes."""
+
+import re
+from pathlib import Path
+
+from actors.planner.plans import PlanSettings
+from actors.provider.link import ProviderSettings
+from actors.window.judge import Rule
+from actors.window.window import WindowSettings
+from ops.config import Config, Provider, parse_age
+from ops.errors import Problem
+
+
+def provider_settings(provider: Provider, home: Path) -> ProviderSettings:
+    ca_file = provider.ca_file and home / Path(provider.ca_file).expanduser()
+    if ca_file and b"BEGIN CERTIFICATE" not in ca_file.read_bytes():
+        raise Problem(f"{ca_file} holds no PEM certificate")
+    return ProviderSettings(
+        host=provider.host,
+        port=provider.port or (563 if provider.tls else 119),
+        tls=provider.tls,
+        username=provider.username,
+        password=provider.password,
+        connections=provider.connections,
+        timeout_seconds=provider.timeout_seconds,
+        ca_file=str(ca_file) if ca_file else None,
+    )
+
+
+def plan_settings(config: Config) -> PlanSettings:
+    return PlanSettings(config.index.groups, config.providers[0].host, parse_age(config.index.history))
+
+
+def window_settings(config: Config) -> WindowSettings:
+    def compiled(pattern: str) -> re.Pattern[str] | None:
+        return re.compile(pattern, re.IGNORECASE) if pattern else None
+
+    rules = config.index.rules
+    return WindowSettings([Rule(it.name, it.tool, it.group, compiled(it.poster), compiled(it.subject)) for it in rules])

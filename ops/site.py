@@ -1,0 +1,78 @@
+"""A home, its configuration and its database, open for the length of a command."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import gevent
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from ops.config import Config, find_home, load
+from ops.errors import Problem
+from storage.database import Database, DatabaseOutage, UnusableDatabase
+from storage.embedded import EmbeddedServer
+from storage.pieces import UnknownFormat
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    home: Path
+    config: Config
+    database: Database
+    server: EmbeddedServer | None
+
+
+def configured(*, provider: bool = False, groups: bool = False) -> tuple[Path, Config]:
+    home = find_home()
+    config = load(home)
+    if provider and not config.providers:
+        raise Problem(f"{home / 'config.toml'} names no provider: add a [[providers]] section with its host and login")
+    if groups and not config.index.groups:
+        raise Problem(f"{home / 'config.toml'} names no groups: add [index] with groups = [...]")
+    return home, config
+
+
+@contextmanager
+def opened(home: Path, config: Config) -> Iterator[Site]:
+    home.mkdir(0o711, parents=True, exist_ok=True)  # The embedded server may have to pass through as another user.
+    url = config.database.url
+    try:
+        with ExitStack() as stack:
+            stack.enter_context(_interruptible())
+            server = None if url else EmbeddedServer(home / "postgres")
+            database = Database(server.conninfo if server else _checked(url or "").__str__)
+            if server:
+                stack.callback(server.leave)
+                server.ensure_running()
+            stack.callback(database.close)
+            yield Site(home, config, database, server)
+    except (DatabaseOutage, UnusableDatabase, UnknownFormat) as error:
+        raise Problem(str(error)) from error
+
+
+def _checked(url: str) -> str:
+    try:
+        conninfo_to_dict(url)
+    except psycopg.ProgrammingError:  # Its message would quote the password.
+        raise Problem("database.url is not like postgresql://user:password@host/database") from None
+    return url
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Make SIGINT and SIGTERM unwind this greenlet, once, rather than whichever one happens to be running."""
+    pending = [gevent.getcurrent()]
+
+    def interrupt() -> None:
+        if pending:
+            gevent.kill(pending.pop(), KeyboardInterrupt)
+
+    handlers = [gevent.signal_handler(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)]
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.cancel()

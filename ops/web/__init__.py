@@ -1,0 +1,1 @@
+"""The HTTP server: the Newznab API, metrics and the health check."""
