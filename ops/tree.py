@@ -41,6 +41,7 @@ from supervision.supervisor import Child, DynamicSupervisor, Nursery, Supervisor
 WINDOWS = {Lane.TAIL: 3, Lane.HISTORY: 2}
 WINDOW_SHUTDOWN_SECONDS = 4.5
 REST_FOR_ONE = Policy(Strategy.REST_FOR_ONE)
+ATTENDED = Policy(most_restarts=2)  # Someone waits for the command to end, and would rather hear of a fault.
 
 
 class Tree:
@@ -58,8 +59,8 @@ class Tree:
         self.root = Supervisor()
 
     @contextmanager
-    def running(self) -> Iterator["Tree"]:
-        self.root = Supervisor(self._children())
+    def running(self, policy: Policy | None = None) -> Iterator["Tree"]:
+        self.root = Supervisor(self._children(), policy)
         self.root.launch("newsreel")
         try:
             yield self

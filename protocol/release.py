@@ -142,6 +142,7 @@ class Release(msgspec.Struct, frozen=True, gc=False):
     complete: bool  # By its own counters.
     repairable: bool
     context: int  # What it owes to its neighbours: see `Context`.
+    worth_probing: bool
 
 
 @dataclass(slots=True)

@@ -119,11 +119,11 @@ def is_compressed(reply: Reply) -> bool:
 
 def unpack(body: bytearray, compressed: bool, limit_bytes: int) -> bytearray:
     """The text of a body in any dialect. The final dot line may still be on it."""
-    if not body or body == _DOT:
+    if bytes(body[:4]) in (b"", _DOT):
         return bytearray()
     text = _inflate(body, limit_bytes) if compressed else body
-    has_dot = text == _DOT or text.endswith(b"\n" + _DOT)
-    if not (has_dot or (compressed and body.endswith(_DOT) and text[-1:] in (b"", b"\n"))):
+    has_dot = bytes(text[-4:]) in (_DOT, b"\n" + _DOT)
+    if not (has_dot or (compressed and body.endswith(_DOT) and bytes(text[-1:]) in (b"", b"\n"))):
         raise BrokenReply("the reply ends in the middle of a line")
     return text
 

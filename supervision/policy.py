@@ -33,8 +33,8 @@ class Backoff:
 @dataclass(frozen=True, slots=True)
 class Policy:
     strategy: Strategy = Strategy.ONE_FOR_ONE
-    most_restarts: int = 10
-    within_seconds: float = 60.0
+    most_restarts: int = 7
+    within_seconds: float = 90.0  # Longer than that many backoffs, or the limit could never be reached.
     backoff: Backoff = Backoff()
 
 

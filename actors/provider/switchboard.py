@@ -74,4 +74,4 @@ class Switchboard:
         peak, since = self._peaks[lane]
         if unanswered >= peak or now - since > PEAK_SECONDS:
             peak, _ = self._peaks[lane] = unanswered, now
-        return min(unanswered, 1), max(peak + peak // 4, lane is Lane.TAIL)
+        return min(unanswered, 1), max(peak + peak // 4, 1 if lane is Lane.TAIL else 0)

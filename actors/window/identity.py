@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 from actors.window.strays import ANONYMOUS_LENGTH
 from protocol.names import Kind, fold, is_release_name
 from protocol.release import MINUTE, OPEN_SECONDS, PAUSE_SECONDS, Sighting
+from protocol.segments import segments_of
 
 Key = tuple[str, str, str]  # Poster, what is shared, and the judge's rule: garbage only ever joins its like.
 
@@ -83,6 +84,11 @@ def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
             yield hash_key(counter_key(each)), PAUSE_SECONDS
         elif each.files > 1 and not each.title:
             yield hash_key(counter_key(each)), COUNTING_SECONDS
+
+
+def article_link(sighting: Sighting) -> int:
+    """By which an NZB finds a pending release, whatever subjects it gives."""
+    return hash_key(("\tarticle", segments_of(sighting).ids.partition(b"\n")[0].decode()))
 
 
 def hash_key(key: Iterable[str]) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from actors.window.assembly import assemble
-from actors.window.identity import by_identity, hash_key, identity, links
+from actors.window.identity import article_link, by_identity, hash_key, identity, links
 from actors.window.judge import FAKE_VIDEO, tally_name
 from actors.window.strays import JOINABLE_PARTS
 from actors.window.summary import summarize
@@ -179,6 +179,8 @@ class Shelving:
             ]
             changes.moved |= {each.piece: release_id for each in added if each.piece and each.piece not in divided}
             changes.links += _link_rows(release_id, added)
+            if not release.readable and (starts := [each for each in loose if each.parts[0][0] == 1]):
+                changes.links.append((article_link(starts[0]), starts[0].first // DAY, release_id))
             if release.rule in ("", FAKE_VIDEO):
                 outcome = tally_name(release.rule) if release.rule else "kept"
                 changes.tally[outcome] += sum([each.articles for each in loose if not each.piece])

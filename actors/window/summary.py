@@ -41,6 +41,7 @@ def summarize(release_id: int, upload: Upload) -> Release:
         complete=0 < counted <= numbered and segments == segment_total,
         repairable=_is_repairable(files, counted),
         context=upload.context.value,
+        worth_probing=not title or any(head.kind is Kind.ARCHIVE or head.kind in SIDECARS for head in heads),
     )
 
 

@@ -10,7 +10,7 @@ import structlog
 from ops import runtime, terminal
 from ops.errors import Problem
 from ops.site import configured, opened
-from ops.tree import Tree
+from ops.tree import ATTENDED, Tree
 from storage.catalog import Catalog
 from storage.database import DatabaseOutage
 from storage.groups import GroupProgress, Groups
@@ -53,7 +53,7 @@ def sync() -> None:
 def catch_up(tree: Tree) -> None:
     database, began = tree.site.database, time.monotonic()
     before, reached_at = _headers(Groups(database).progress()), began
-    with tree.running(), terminal.Progress() as progress:
+    with tree.running(ATTENDED), terminal.Progress() as progress:
         while True:
             tree.watch(LOOK_SECONDS)
             try:

@@ -15,7 +15,7 @@ from ops import terminal
 from ops.commands.daemon import check_provider
 from ops.errors import Problem
 from ops.site import configured, opened
-from ops.tree import Tree
+from ops.tree import ATTENDED, Tree
 from protocol.nntp import Chunk, NoSuchGroup
 from protocol.replies import BrokenReply
 from storage import captures
@@ -95,7 +95,7 @@ class _Errand(Actor[Never], Generic[T]):
 
 def _run_errand(work: Callable[[Fetcher], T]) -> T:
     result: AsyncResult[T] = AsyncResult()
-    with opened(*configured(provider=True)) as site, Tree(site, ["headers"]).running() as tree:
+    with opened(*configured(provider=True)) as site, Tree(site, ["headers"]).running(ATTENDED) as tree:
         tree.root.tell(StartChild(Child("errand", partial(_Errand, tree, work, result), Restart.TEMPORARY)))
         while not result.ready():
             check_provider(tree)

@@ -163,7 +163,7 @@ def _as_json(release: Release, shelf: ScratchShelf) -> dict[str, Any]:
         segments = [(part, size, each.decode()) for (part, size, _), each in zip(numbers.tolist(), ids, strict=True)]
         files.append({"name": file.head.name, "subject": file.head.subject, "segments": segments})
     values = msgspec.structs.asdict(release)
-    del values["words"], values["context"]
+    del values["words"], values["context"], values["worth_probing"]
     return values | {"id": format_id(release.id), "files": files}
 
 
