@@ -63,14 +63,17 @@ def _checked(url: str) -> str:
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """Make SIGINT and SIGTERM unwind this greenlet, once, rather than whichever one happens to be running."""
+    """Make the signals to end unwind this greenlet, once, rather than whichever one happens to be running."""
     pending = [gevent.getcurrent()]
 
     def interrupt() -> None:
         if pending:
             gevent.kill(pending.pop(), KeyboardInterrupt)
 
-    handlers = [gevent.signal_handler(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)]
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # A closed terminal, unless under nohup.
+        numbers.append(signal.SIGHUP)
+    handlers = [gevent.signal_handler(number, interrupt) for number in numbers]
     try:
         yield
     finally:

@@ -76,6 +76,8 @@ class EmbeddedServer:
         if self._users is None:
             return
         with self._control():
+            # One that has only just been started has not yet said who it is.
+            _wait(lambda: bool(self._status()) or not self._is_running(), STOP_SECONDS, "to start")
             if _try_lock(self._users) and self._is_running() and (status := self._status()):
                 with suppress(ProcessLookupError):
                     os.kill(int(status[0]), signal.SIGINT)
@@ -120,8 +122,9 @@ class EmbeddedServer:
             shutil.rmtree(abandoned, ignore_errors=True)
         new = account.own(Path(tempfile.mkdtemp(prefix="new-", dir=self._folder)))
         options = ("--username=newsreel", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8")
-        initdb = account.start("initdb", *options, new, stdout=subprocess.PIPE)
-        output, _ = initdb.communicate()
+        with account.start("initdb", *options, new, stdout=subprocess.PIPE) as initdb:  # Awaited even after Ctrl-C.
+            assert initdb.stdout
+            output = initdb.stdout.read()
         if initdb.returncode:
             raise UnusableDatabase(f"the embedded database could not be created: {_last_error(output)}")
         new.rename(self._data)
