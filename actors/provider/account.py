@@ -24,7 +24,7 @@ class Account:
         self.name = f"{settings.username}@{settings.host}:{settings.port}".lstrip("@")
         self.refusal: Refusal | None = None
         self.has_served = False
-        self.crowded = False  # Until the broker has lowered the limit.
+        self.crowded = False  # No one dials until the broker has lowered the limit.
         self._throttle = throttle
         self._served_at = self._retry_at = time.monotonic()
         self._failures = 0
@@ -40,7 +40,7 @@ class Account:
 
     @property
     def seconds_to_wait(self) -> float:
-        return max(self._retry_at - time.monotonic(), 0)
+        return max(self._retry_at - time.monotonic(), PASSING.first_seconds if self.crowded else 0)
 
     def dial(self, on_bytes: Callable[[int], None]) -> Link | None:
         """While it is in doubt whether the provider lets us in, only one connection finds out."""
@@ -60,7 +60,7 @@ class Account:
     def refused(self, refusal: Refusal) -> None:
         metrics.REFUSALS.labels(refusal.cause.name.lower()).inc()
         self.crowded |= refusal.cause is Cause.CONNECTIONS
-        if self.seconds_to_wait:  # Another connection has just met the same.
+        if self._retry_at > time.monotonic():  # Another connection has just met the same.
             return
         if not self.refusal:
             self._served_at = time.monotonic()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from actors import metrics
+from actors.provider.snags import Snags
 from actors.provider.switchboard import Interrupted, Request, Switchboard
 from protocol.nntp import Chunk, Client, Dialogue
 from protocol.replies import BrokenReply, OversizedReply
@@ -30,6 +31,7 @@ class Prefetch:
     limit_bytes: int = 96 << 20
     reserved_bytes: int = 0
     line_bytes: dict[str, int] = field(default_factory=dict)  # As they last came, by group.
+    snags: Snags = field(default_factory=Snags)
 
 
 @dataclass(slots=True)
@@ -87,6 +89,7 @@ class Fetcher:
                 orders.extendleft(reversed(again))
                 continue
             self._close(orders.popleft())
+            self._prefetch.snags.passed(group, order.first, order.last)
             del chunk
             yield order.last, result
 
@@ -110,7 +113,9 @@ class Fetcher:
             metrics.BROKEN_REPLIES.inc()
             return [self._order(group, first, last, compress=False)]
         if not isinstance(error, OversizedReply) and last - first < SMALLEST_CHUNK // 10:
-            raise Interrupted(f"the provider keeps breaking articles {first}-{last} of {group}: {error}") from error
+            cause = f"articles {first}-{last} of {group} cannot be fetched: {error}"
+            self._prefetch.snags.hit(group, last, cause)
+            raise Interrupted(cause) from error
         middle, compress = (first + last) // 2, order.request.compress
         return [self._order(group, first, middle, compress), self._order(group, middle + 1, last, compress)]
 
@@ -120,9 +125,8 @@ class Fetcher:
         except OversizedReply:
             if order.first < order.last:
                 raise
-            return Chunk(
-                order.first, order.last, False, bytearray(b"%d\t\r\n.\r\n" % order.first)
-            )  # Read as malformed.
+            malformed = bytearray(b"%d\t\r\n.\r\n" % order.first)
+            return Chunk(order.first, order.last, False, malformed)
         if order.last - order.first >= 1000 and chunk.body:
             self._prefetch.line_bytes[group] = max(len(chunk.body) // (order.last - order.first), 40)
         return chunk

@@ -44,12 +44,6 @@ def regrant(limit: int, stakes: Sequence[Stake], process: int) -> list[Stake]:
             free -= max(granted - held, 0)
             turn_seconds = stake.turn_seconds if bool(granted) == bool(stake.granted) else 0.0
             # Until this round is over, the old grant can still be used.
-            own.append(
-                replace(
-                    stake,
-                    granted=granted,
-                    open=held if granted < stake.granted else stake.open,
-                    turn_seconds=turn_seconds,
-                )
-            )
+            in_use = held if granted < stake.granted else stake.open
+            own.append(replace(stake, granted=granted, open=in_use, turn_seconds=turn_seconds))
     return own
