@@ -169,7 +169,10 @@ def _override(values: dict[str, Any], name: str, value: Any) -> bool:
         return False
     section, index, key = parts[1], int(parts[2] or 0), parts[3]
     if key.endswith("_file") and key[:-5] in _SECRETS:
-        key, value = key[:-5], Path(value).read_text("utf-8-sig").strip("\r\n")
+        try:
+            key, value = key[:-5], Path(value).read_text("utf-8-sig").strip("\r\n")
+        except (OSError, UnicodeDecodeError) as error:
+            raise Problem(f"{name}: {value}: {getattr(error, 'strerror', 'not UTF-8')}") from error
     elif key in ("groups", "urls"):
         value = value.replace(",", " ").split()
     table = values.setdefault(section, [] if section == "providers" else {})

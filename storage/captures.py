@@ -15,6 +15,7 @@ from protocol.nntp import OVERVIEW_MAX_BYTES, Chunk
 MOST_ARTICLES = 1_000_000  # In one file.
 
 _MAGIC = b"newsreel capture 1\n"
+_NO_ROWS = b".\r\n"  # So that a file without a body is known to be cut.
 _Number = Annotated[int, msgspec.Meta(ge=0, lt=10**18)]
 
 
@@ -49,7 +50,7 @@ def save(folder: Path, group: str, chunk: Chunk) -> None:
     path = folder / f"{quote(group, safe='')}-{chunk.first:018}-{chunk.last:018}.capture"
     header = msgspec.json.encode(_Header(group, chunk.first, chunk.last, chunk.compressed))
     unfinished = path.with_suffix(".part")
-    unfinished.write_bytes(_MAGIC + header + b"\n" + chunk.body)
+    unfinished.write_bytes(_MAGIC + header + b"\n" + (chunk.body or _NO_ROWS))
     unfinished.replace(path)
 
 
@@ -71,4 +72,6 @@ def _open(path: Path) -> Capture:
             raise BadCapture(f"{path} is damaged: {error}") from error
         if not 0 <= header.last - header.first < MOST_ARTICLES:
             raise BadCapture(f"{path} is damaged: its range is impossible")
+        if not file.peek(1):
+            raise BadCapture(f"{path} is damaged: it ends after its header")
         return Capture(header.group, header.first, header.last, header.compressed, path, file.tell())

@@ -29,9 +29,8 @@ def demo() -> None:
         provider = stack.enter_context(Provider(dialect=Dialect.GZIP_TERMINATOR, latency=0.02))
         stack.callback(gevent.spawn(keep_posting, provider, GROUPS).kill)
         _write_config(home, provider)
-        site = stack.enter_context(
-            opened(home, config.load(home, {}))
-        )  # Not the environment: it may name a real catalog.
+        # Without the environment, which may name a real catalog.
+        site = stack.enter_context(opened(home, config.load(home, {})))
         web = stack.enter_context(listening(site))
         tree = stack.enter_context(Tree(site, ("index", "probe"), [web.child]).running())
         terminal.say("newsreel is indexing a simulated provider. Ctrl-C ends the demo and deletes its data.")
