@@ -42,6 +42,10 @@ def catalog_of(database):
     return sorted(Summary(entry.label, str(entry.state), tuple(map(described, files))) for entry, files in releases)
 
 
+def post(server, uploads):
+    server.post(article for upload in uploads for article in upload.articles)
+
+
 def message_ids(*uploads):
     return sorted(article.message_id for upload in uploads for article in upload.articles)
 
@@ -68,6 +72,7 @@ def configuration(server, *, provider=None, **sections):
     defaults = {
         "index": {"groups": [GROUP], "history": "all"},
         "probe": {"enabled": False},
+        "disk": {"floor_gb": 0},
         "web": {"listen": "127.0.0.1:0"},
     }
     values = {"providers": [login | {"tls": False, "connections": 4} | (provider or {})]} | defaults

@@ -5,20 +5,17 @@ import pytest
 import trustme
 
 from actors.provider import link, seat
+from ops.commands import daemon
 from ops.errors import Problem
 from ops.simulator.posts import GROUP
 from ops.simulator.server import Dialect, Fault, Provider
 from protocol.replies import UNBROKEN_MAX_BYTES
-from tests.harness import Sizes, assert_holds, wait_until
+from tests.harness import Sizes, assert_holds, post, wait_until
 
 
 @pytest.fixture
 def uploads(uploader):
     return [uploader.rar_set(time.time() - 9000 + 60 * at, volumes=5, parts=30) for at in range(6)]
-
-
-def post(server, uploads):
-    server.post(article for upload in uploads for article in upload.articles)
 
 
 @pytest.mark.parametrize("dialect", Dialect)
@@ -123,3 +120,23 @@ def test_the_cap_charges_all_connections_to_one_clock(monkeypatch):
     for _ in range(3):
         throttle.pay(100_000_000)
     assert waits == pytest.approx([100, 200, 300], abs=5)
+
+
+def test_articles_that_never_arrive_are_reported_until_they_do(indexer, provider, uploads, monkeypatch):
+    monkeypatch.setattr(seat, "TOLERATED_FAILURES", 1000)  # Spares the test the backoff.
+    post(provider, uploads)
+    provider.inject(Fault.CLOSE, times=40, after=1)
+    with indexer.running(sizes=Sizes(chunk=5000), provider={"connections": 1}) as tree:
+        [trouble] = wait_until(tree.troubles)
+        assert f"of {GROUP} cannot be fetched" in trouble
+        indexer.wait_for(*uploads)
+        assert not tree.troubles()
+
+
+def test_sync_gives_up_on_articles_that_never_arrive(indexer, provider, uploads, monkeypatch):
+    monkeypatch.setattr(seat, "TOLERATED_FAILURES", 1000)
+    monkeypatch.setattr(daemon, "OUTAGE_SECONDS", 0.5)
+    post(provider, uploads)
+    provider.inject(Fault.CLOSE, times=10**9)
+    with pytest.raises(Problem, match="cannot be fetched"):
+        indexer.sync()
