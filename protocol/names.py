@@ -73,6 +73,9 @@ _VIDEO_MARK = re.compile(
     )(?![a-z0-9])""",
     re.I | re.X,
 )
+_PROGRAM_MARK = re.compile(
+    r"\b(?:setup|install(?:er)?|portable|codecs?|player|ripper|converter|encoder|x64|x86|win(?:32|64)|v\d+\.\d)", re.I
+)
 _DOTTED_YEAR = re.compile(r"[a-z]\.(?:19|20)\d\d\.[a-z]", re.I)
 
 
@@ -148,6 +151,8 @@ def is_release_name(text: str) -> bool:
 
 def is_video_name(text: str) -> bool:
     """Stricter: programs have years and numbers in their names too, and a codec may be named for its format."""
+    text = text.replace("_", " ")
     if EXTENSIONS.get(text.rpartition(".")[2].lower()) is Kind.VIDEO or re.search(r"\bs\d\d?e\d\d", text, re.I):
         return True
-    return len(_VIDEO_MARK.findall(text)) + bool(re.search(r"\b(?:19|20)\d\d\b", text)) > 1
+    is_dated = bool(re.search(r"\b(?:19|20)\d\d\b", text)) or is_episode(text)
+    return len(_VIDEO_MARK.findall(text)) + is_dated - bool(_PROGRAM_MARK.search(text)) > 1

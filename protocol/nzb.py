@@ -6,6 +6,7 @@ from html import escape
 
 from protocol.release import File
 from protocol.segments import PART, SIZE, articles_of
+from protocol.subject import ILLEGAL
 
 FILE_NAME_BYTES = 200
 
@@ -37,7 +38,8 @@ def _file(file: File) -> bytes:
 
 
 def _text(value: str) -> str:
-    return escape(value, quote=False).replace('"', "&quot;")  # Not the apostrophe: old downloaders miss &#x27;.
+    legal = value if value.isprintable() else ILLEGAL.sub("", value)
+    return escape(legal, quote=False).replace('"', "&quot;")  # Not the apostrophe: old downloaders miss &#x27;.
 
 
 def file_name(title: str, suffix: str = "") -> str:

@@ -57,8 +57,8 @@ ROW = np.dtype(
     align=True,
 )
 _SUBJECT, _FROM, _DATE, _ID, _REFERENCES, _BYTES, _LINES, _EXTRAS = range(8)
-_TAB, _LF, _SPACE, _COLON, _OPEN, _CLOSE = b"\t\n :<>"
-_REPLY, _WORD_START, _WORD_END = (int.from_bytes(mark, "little") for mark in (b"re:", b"=?", b"?="))
+_TAB, _LF, _SPACE, _COLON, _OPEN, _CLOSE, _QUERY = b"\t\n :<>?"
+_REPLY, _WORD_START = (int.from_bytes(mark, "little") for mark in (b"re:", b"=?"))
 
 
 @dataclass(slots=True)
@@ -210,7 +210,8 @@ def _read_subject(row: Any, text: Text, tabs: Integers, decoded: bool) -> Fate:
     size, _ = read_digits(text, tabs[_BYTES] + 1, tabs[_LINES])
     counter, counter_end, part, total = find_part_counter(text, start, end)
     uncounted = counter == counter_end
-    if not decoded and (word_at(text, end - 2) & 0xFFFF == _WORD_END or (uncounted and _is_encoded(text, start, end))):
+    may_be_in_word = lowest_bit(bytes_between(text, counter_end, _QUERY, _QUERY)) < end - counter_end
+    if not decoded and (uncounted or may_be_in_word) and _is_encoded(text, start, end):
         return Fate.ENCODED
     if size <= TEXT_MAX_BYTES:
         is_reply = (word_at(text, start) | 0x2020) & 0xFFFFFF == _REPLY and tabs[_BYTES] - tabs[_REFERENCES] > 1

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protocol import spans
-from protocol.release import PAUSE_SECONDS, File, Segments, Sighting
+from protocol.release import File, Segments, Sighting
 from protocol.spans import Spans
 
 Numbers = NDArray[np.uint32]  # A row for each article.
@@ -58,14 +58,6 @@ def select(sighting: Sighting, keep: Sequence[bool] | NDArray[np.bool_]) -> Sigh
         sighting, parts=parts, articles=articles, size=size, first=first, last=last,
         segments=Segments(numbers.tobytes(), ids),
     )  # fmt: skip
-
-
-def split_at_pauses(sighting: Sighting) -> Iterator[Sighting]:
-    times = numbers_of(segments_of(sighting))[:, TIME]
-    ordered = np.sort(times)
-    resumptions = ordered[1:][np.diff(ordered) > PAUSE_SECONDS]
-    stretch = resumptions.searchsorted(times, "right")
-    return filter(None, (select(sighting, stretch == index) for index in range(len(resumptions) + 1)))
 
 
 def without(sighting: Sighting, known: set[bytes]) -> Sighting | None:

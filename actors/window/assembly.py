@@ -33,7 +33,7 @@ def assemble(sightings: Iterable[Sighting], merged: Mapping[int, int]) -> list[U
     uploads = _fold_sidecars(uploads)
     uploads = _regroup(uploads, lambda upload: album_key(upload.sightings), _albums)
     uploads = _regroup(uploads, _counter, lambda kin: gather(kin, COUNTING_SECONDS, _counts_on))
-    uploads = _regroup(uploads, _large_counter, _mark_batches)
+    uploads = _regroup(uploads, large_counter, _mark_batches)
     return _regroup(uploads, lambda upload: _merged_into(upload, merged), _unite) if merged else uploads
 
 
@@ -155,7 +155,7 @@ def _stands_alone(upload: Upload) -> bool:
     )
 
 
-def _large_counter(upload: Upload) -> Key | None:
+def large_counter(upload: Upload) -> Key | None:
     return counter_key(upload.head) if any(each.files >= BATCH_FILES for each in upload.sightings) else None
 
 

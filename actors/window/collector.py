@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from protocol.kernel import PADDING, Integers, Records, Text, copy_bytes, kernel, mix
 from protocol.overview import ROW, Fate, Lines, copy_line
-from protocol.release import SEGMENT_BYTES, Segments
+from protocol.release import PAUSE_SECONDS, SEGMENT_BYTES, Segments
 from protocol.segments import Extent, extents
 from protocol.tables import place_of, table_of
 from protocol.tools import write_tool
@@ -110,7 +110,8 @@ def _file_rows(
         row = rows[index]
         if row["fate"] != Fate.KEPT:
             continue
-        key = mix(row["subject_hash"], row["poster_hash"] + row["owner"]) | 1
+        # A file opens anew in each period, so no sighting spans a pause, and a re-upload has its own poster and tool.
+        key = mix(row["subject_hash"] + row["time"] // PAUSE_SECONDS, row["poster_hash"] + row["owner"]) | 1
         slot = slots[place_of(slots, key)]
         is_new = slot["key"] == 0
         if is_new:

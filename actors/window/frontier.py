@@ -1,9 +1,8 @@
 """The frontier: what time it is at a place in a group, going by the articles there."""
 
-from collections import deque
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from protocol.kernel import Integers
 from protocol.release import DAY, MINUTE
@@ -11,7 +10,9 @@ from protocol.release import DAY, MINUTE
 ARTICLES = 1024  # The frontier is the median Date of this many.
 STRIDE = 256  # It is taken afresh at every multiple of this article number, so chunks play no part.
 EARLIEST = 788_918_400  # 1995
-LEAPS_KEPT = 8
+LEAP_STRIDES = ARTICLES // STRIDE + 1  # A burst of spam takes this many to move the median,
+LEAP_SECONDS = DAY // 2  # and moving further than this within them is a leap.
+LEAP_KEPT_STRIDES = 256
 
 
 class Frontier:
@@ -20,7 +21,7 @@ class Frontier:
         self._dates = np.tile(np.array([0, 2**32 - 1], np.uint32), ARTICLES // 2)  # These cancel out in a median.
         self._stride = -1
         self._clock = 0
-        self._leaps: deque[int] = deque(maxlen=LEAPS_KEPT)
+        self._past = np.empty(0, np.int64)  # The frontier at the latest strides.
 
     def advance(self, numbers: Integers, dates: Integers, now: int) -> tuple[Integers, Integers, Integers]:
         """For each of the next articles: its time, the frontier, and a clock for measuring short distances.
@@ -43,30 +44,24 @@ class Frontier:
         frontier = steps.repeat(lengths)
 
         believed = valid & (dates >= frontier - DAY)
-        self._believe_across_leaps(steps, np.concatenate([[0], starts]), dates, valid, believed)
+        past = np.concatenate([self._past, medians])
+        doubted = np.flatnonzero(valid & ~believed)
+        places = len(self._past) - 1 + starts.searchsorted(doubted, "right")
+        believed[doubted] = _was_leapt_from(dates[doubted], places, past)
+        self._past = past[-LEAP_KEPT_STRIDES - LEAP_STRIDES - 1 :]
         self.time, self._clock = int(steps[-1]), int(clocks[-1])
         self._dates, self._stride = known[-ARTICLES:].copy(), int(strides[-1])
         return np.where(believed, dates, frontier), frontier, clocks.repeat(lengths)
 
-    def _believe_across_leaps(
-        self, steps: Integers, starts: Integers, dates: Integers, valid: np.ndarray, believed: np.ndarray
-    ) -> None:
-        """A burst of misdated spam drags the frontier away from the real articles, which then seem far behind it.
 
-        So a Date is also believed if the frontier has lately leapt away from it, or is just about to leap back to it.
-        """
-        doubted = np.flatnonzero(valid & ~believed)
+def _was_leapt_from(dates: Integers, places: Integers, past: Integers) -> NDArray[np.bool_]:
+    """Whether each date is within a day of where the frontier stood, lately, before a leap. `places` index `past`.
 
-        def believe(time: int, start: int, end: int) -> None:
-            some = doubted[doubted.searchsorted(start) : doubted.searchsorted(end)]
-            believed[some[abs(dates[some] - time) <= DAY]] = True
-
-        since = 0
-        for step in np.flatnonzero(abs(np.diff(steps)) > DAY) + 1:
-            for origin in self._leaps:
-                believe(origin, since, starts[step])
-            since = starts[step]
-            believe(steps[step], since - ARTICLES, since)
-            self._leaps.append(int(steps[step - 1]))
-        for origin in self._leaps:
-            believe(origin, since, len(dates))
+    A burst of spam that is dated ahead drags the frontier away from the real articles, which then seem far behind it.
+    """
+    found = np.zeros(len(dates), np.bool_)
+    origins = np.maximum(np.arange(len(past)) - LEAP_STRIDES, 0)
+    for leap in np.flatnonzero(past - past[origins] > LEAP_SECONDS) if len(dates) else ():
+        after = slice(*places.searchsorted([leap, leap + LEAP_KEPT_STRIDES]))
+        found[after] |= abs(dates[after] - past[origins[leap]]) <= DAY
+    return found

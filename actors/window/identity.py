@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from xxhash import xxh3_64_intdigest
-
 from actors.window.strays import ANONYMOUS_LENGTH
+from protocol.keys import hash_key
 from protocol.names import Kind, fold, is_release_name
 from protocol.release import MINUTE, OPEN_SECONDS, PAUSE_SECONDS, Sighting
 from protocol.segments import segments_of
@@ -89,8 +88,3 @@ def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
 def article_link(sighting: Sighting) -> int:
     """By which an NZB finds a pending release, whatever subjects it gives."""
     return hash_key(("\tarticle", segments_of(sighting).ids.partition(b"\n")[0].decode()))
-
-
-def hash_key(key: Iterable[str]) -> int:
-    """Stored, so it must never change. It fits a bigint."""
-    return xxh3_64_intdigest("\n".join(key).encode()) >> 1

@@ -8,14 +8,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
-from actors.window.assembly import assemble
-from actors.window.identity import article_link, by_identity, hash_key, identity, links
+from actors.window.assembly import assemble, large_counter
+from actors.window.identity import article_link, by_identity, identity, links
 from actors.window.judge import FAKE_VIDEO, tally_name
 from actors.window.strays import JOINABLE_PARTS
 from actors.window.summary import summarize
-from actors.window.upload import Upload
+from actors.window.upload import Context, Upload
 from protocol import segments, spans
-from protocol.release import DAY, Batch, Changes, Shelved, Sighting
+from protocol.keys import hash_key
+from protocol.release import DAY, PAUSE_SECONDS, Batch, Changes, Shelved, Sighting
 from protocol.spans import Span
 from storage.pieces import PieceWriter, attach_segments, read_outline
 
@@ -84,16 +85,18 @@ class Shelving:
 
     def new_reach(self, sightings: Iterable[Sighting]) -> dict[int, Span]:
         """The links of the sightings, with the times to look at, where that has not been done yet."""
-        reach = {}
+        reach: dict[int, Span] = {}
         for key, same in by_identity(sightings).items():
             first, last = min([each.first for each in same]), max([each.last for each in same])
             for link, seconds in links(key, same):
-                span, asked = (first - seconds, last + seconds), self._asked.get(link)
-                if asked:
-                    span = min(span[0], asked[0]), max(span[1], asked[1])
-                if span != asked:
-                    reach[link] = self._asked[link] = span
+                self._widen(reach, link, (first - seconds, last + seconds))
         return reach
+
+    def _widen(self, reach: dict[int, Span], link: int, span: Span) -> None:
+        if asked := self._asked.get(link):
+            span = min(span[0], asked[0]), max(span[1], asked[1])
+        if span != asked:
+            reach[link] = self._asked[link] = span
 
     def add(self, releases: Iterable[Shelved]) -> None:
         for release in releases:
@@ -148,7 +151,7 @@ class Shelving:
                 known = {each for old in by_name.get(new.name, ()) for each in segments.segments_of(old).ids.split()}
                 rest = segments.without(new, known)
                 self._tally["repeated"] += new.articles - (rest.articles if rest else 0)
-                fresh += segments.split_at_pauses(rest) if rest else ()
+                fresh += [rest] if rest else []
             else:
                 fresh.append(new)
         self._new = fresh
@@ -156,9 +159,15 @@ class Shelving:
     def assemble(self) -> dict[int, Span]:
         """Returns where else to look, given the stored releases that have changed."""
         merged = {piece: release for piece, release in self._release_of.items() if self.stored[release].merged}
-        self._changed = list(filter(self._differs, assemble([*self._new, *self._old()], merged)))
+        uploads = assemble([*self._new, *self._old()], merged)
+        self._changed = list(filter(self._differs, uploads))
         grown = (upload for upload in self._changed if any(each.piece for each in upload.sightings))
-        return self.new_reach(each for upload in grown for each in upload.sightings)
+        reach = self.new_reach(each for upload in grown for each in upload.sightings)
+        # A batch changes none of its releases until enough of them are in view, so its counter is followed regardless.
+        for upload in uploads:
+            if Context.IN_BATCH not in upload.context and (counter := large_counter(upload)):
+                self._widen(reach, hash_key(counter), (upload.first - PAUSE_SECONDS, upload.last + PAUSE_SECONDS))
+        return reach
 
     def divided_pieces(self) -> set[int]:
         """Those to be written anew, mostly because their sightings no longer all belong to one release."""
@@ -221,7 +230,7 @@ class Shelving:
         """A hash of the identity, the owner group and the first article: no numbering, and so no lock for it."""
         head = upload.head
         article = head.segments.ids.partition(b"\n")[0].decode() if head.segments else str(head.piece)
-        release_id = hash_key((*identity(head), head.group, article, str(head.first)))
+        release_id = hash_key((*identity(head), head.group, head.name, article, str(head.first)))
         while release_id in self.stored:  # It was split off a release that began with the same article.
             release_id = hash_key((str(release_id),))
         return release_id

@@ -1,5 +1,6 @@
 """What the catalog says of an upload: its title, its counts, and whether it is worth offering."""
 
+import re
 from collections import Counter
 
 from actors.window.identity import DIGITS, SIDECARS
@@ -9,6 +10,8 @@ from protocol.names import Kind, is_release_name
 from protocol.randomness import is_readable
 from protocol.release import File, Release, Sighting, files_of
 from protocol.words import words_of
+
+SHORT_VOLUME = 0.95  # Volumes are of one size but for yEnc's escapes, so a smaller one is the last.
 
 
 def summarize(release_id: int, upload: Upload) -> Release:
@@ -80,7 +83,8 @@ def _album_title(heads: list[Sighting]) -> str:
         column = set(next(numbers, ()))
         return column.pop() if len(column) == 1 else ""
 
-    title = " ".join(DIGITS.sub(if_shared, names[0]).replace("()", "").replace("[]", "").split()).strip(" ._-#")
+    shared = DIGITS.sub(if_shared, names[0]).replace("()", "").replace("[]", "")
+    title = re.sub(r"( -(?= )|[ ._-])\1+", r"\1", " ".join(shared.split())).strip(" ._-#")
     return title if title and is_readable(title) else ""
 
 
@@ -90,10 +94,7 @@ def _is_repairable(files: list[File], counted: int) -> bool:
     volumes = [file for file in contents if file.head.volume]
     missing = sum([file.head.total - file.have for file in contents])
     if volumes:
-        # The first volume of an old rar set has no number. Files beyond the last volume seen may all be par2.
-        absent = max(file.head.volume for file in volumes) - sum(file.head.kind is Kind.ARCHIVE for file in contents)
-        absent = max(absent, counted // 2 - len(files), 0)
-        missing += absent * max(file.head.total for file in volumes)
+        missing += _absent_volumes(files, volumes, counted) * max(file.head.total for file in volumes)
     elif 2 * sum([file.complete for file in contents]) > len(contents) > 1:
         return True  # Most of an album is still of use.
     elif not contents:
@@ -101,3 +102,14 @@ def _is_repairable(files: list[File], counted: int) -> bool:
     return missing <= sum(
         [file.have for file in files if file.head.kind is Kind.PAR2 and ".vol" in file.head.name.lower()]
     )
+
+
+def _absent_volumes(files: list[File], volumes: list[File], counted: int) -> int:
+    *earlier, last = volumes = sorted(volumes, key=lambda file: file.head.volume)
+    # Names that end in two bare digits count from anywhere. The first volume of an old rar set has no number.
+    start = volumes[0].head.volume if re.search(r"\.\d\d$", last.head.name) else 1
+    gaps = last.head.volume - start + 1 - sum(file.head.kind is Kind.ARCHIVE for file in files)
+    # If the set is seen to end, the rest of the counter is other sets, such as a season's further episodes.
+    is_short = last.complete and last.size < SHORT_VOLUME * min((file.size for file in earlier), default=0)
+    ends = is_short or any(file.head.number == last.head.number + 1 for file in files)
+    return max(gaps, 0 if ends else counted // 2 - len(files), 0)  # Up to half of the files may be par2.

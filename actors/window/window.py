@@ -7,16 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from actors.window.collector import Collected, Collector
+from actors.window.collector import Collector
 from actors.window.frontier import Frontier
 from actors.window.judge import Rule, judge_tool, tally_name
 from actors.window.sightings import sight
 from actors.window.strays import Strays
-from protocol import segments
 from protocol.kernel import Records
 from protocol.nntp import Chunk
 from protocol.overview import Fate, Lines, Priorities, scan
-from protocol.release import PAUSE_SECONDS, Batch, Sighting
+from protocol.release import Batch, Sighting
 from protocol.spans import Span, Spans
 from protocol.tools import tool_of
 
@@ -80,8 +79,7 @@ class Window:
         self._late = True
 
     def flush(self) -> Batch:
-        sightings = [part for file in self._collector.drain() for part in self._sightings(file)]
-        batch = Batch(sightings, self._tally, tuple(self._missing), self.frontier.time, self._late)
+        batch = Batch(list(self._sightings()), self._tally, tuple(self._missing), self.frontier.time, self._late)
         self._tally, self._missing = Counter(), []
         return batch
 
@@ -118,14 +116,12 @@ class Window:
             rule = rules and judge_tool(rules, tool_of(lines.field(index, "id", "id_end")), self._group)
             self._tally[tally_name(rule) if rule else Fate(row["fate"]).name.lower().replace("_", "-")] += sign * count
 
-    def _sightings(self, file: Collected) -> Iterator[Sighting]:
-        sighting = sight(file, self.priorities.groups[file.owner], self._settings.rules)
-        if not sighting:
-            self._tally["text"] += file.extent[1]
-        elif sighting.last - sighting.first > PAUSE_SECONDS:
-            yield from segments.split_at_pauses(sighting)
-        else:
-            yield sighting
+    def _sightings(self) -> Iterator[Sighting]:
+        for file in self._collector.drain():
+            if sighting := sight(file, self.priorities.groups[file.owner], self._settings.rules):
+                yield sighting
+            else:
+                self._tally["text"] += file.extent[1]
 
 
 def _spans_where(flags: np.ndarray, first: int) -> list[Span]:
