@@ -1,24 +1,41 @@
 """Deletes what has outlived its use. Listed releases are never among it."""
 
+import math
 from typing import Never
 
 from actors import metrics
 from actors.window.shelving import SAMPLES_PER_RULE
+from protocol.release import DAY
+from storage import shelf
 from storage.database import Database
-from storage.shelf import expire
+from storage.disk import Disk
+from storage.probes import ProbeQueue
 from supervision.actor import Actor
 
 SWEEP_SECONDS = 60.0
 RELEASES_AT_ONCE = 500
+ROWS_AT_ONCE = 20_000
+LIST_DAYS = 14  # Par2 lists, where pending releases are kept for ever.
+CACHE_DAYS = 90
 
 
 class Janitor(Actor[Never]):
-    def __init__(self, database: Database, pending_seconds: float | None) -> None:
+    def __init__(self, database: Database, pending_seconds: float | None, disk: Disk) -> None:
         super().__init__()
-        self._database, self._pending_seconds = database, pending_seconds
+        self._database, self._pending_seconds, self._disk = database, pending_seconds, disk
+        self._list_days = LIST_DAYS if pending_seconds is None else math.ceil(pending_seconds / DAY)
 
     def on_tick(self) -> float:
+        database = self._database
         with self.state("expiring"):
-            expired = expire(self._database, self._pending_seconds, SAMPLES_PER_RULE, RELEASES_AT_ONCE)
-        metrics.EXPIRED.inc(expired)
-        return 0.1 if expired >= RELEASES_AT_ONCE else SWEEP_SECONDS
+            expired = shelf.expired(database, self._pending_seconds, SAMPLES_PER_RULE, RELEASES_AT_ONCE)
+            metrics.EXPIRED.inc(shelf.delete(database, expired))
+            more = ProbeQueue(database).expire(self._list_days, max(self._list_days, CACHE_DAYS), ROWS_AT_ONCE)
+            if more or len(expired) >= RELEASES_AT_ONCE:
+                return 0.1
+            # PostgreSQL reuses the space but does not give it back, so deleting until the disk recovers would take all.
+            if self._disk.is_low:
+                metrics.EXPIRED.inc(shelf.delete(database, shelf.oldest_pending(database)))
+            if self._disk.path:
+                database.run("disk/sample", free_bytes=self._disk.free_bytes)
+        return SWEEP_SECONDS

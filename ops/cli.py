@@ -62,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     command("status:status", "show progress, lane states, and why nothing appears", json=True)
     command("status:pause", "close the provider connections, so that a downloader can have them")
     command("status:resume", "open them again")
+    command("status:reset_probes", "empty the probe queue and build it anew; cached answers stay")
 
     search = command("catalog:search", "search the catalog, newest first", json=True)
     search.add_argument("words", nargs="*", metavar="WORD")

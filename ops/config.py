@@ -6,6 +6,7 @@ import re
 import secrets
 import tomllib
 from collections.abc import Mapping
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -123,7 +124,7 @@ class Feeds(_Section):
 
 
 class Config(_Section):
-    providers: list[Provider] = []
+    providers: Annotated[list[Provider], Meta(max_length=10)] = []
     index: Index = field(default_factory=Index)
     probe: Probe = field(default_factory=Probe)
     disk: Disk = field(default_factory=Disk)
@@ -131,6 +132,14 @@ class Config(_Section):
     database: Database = field(default_factory=Database)
     spots: Spots = field(default_factory=Spots)
     feeds: Feeds = field(default_factory=Feeds)
+
+    @property
+    def probe_budgets(self) -> dict[int, float]:
+        """Bytes a day for each provider that probes. Later ones, often paid by the byte, default to none."""
+        defaults = chain([self.probe.daily_gb], repeat(0.0))
+        pairs = zip((provider.daily_probe_gb for provider in self.providers), defaults, strict=False)
+        budgets = enumerate(default if own is None else own for own, default in pairs)
+        return {number: gigabytes * 1e9 for number, gigabytes in budgets if gigabytes and self.probe.enabled}
 
 
 def parse_age(text: str) -> int | None:

@@ -1,6 +1,7 @@
 """The configuration, as the frozen settings that each actor takes."""
 
 import re
+import ssl
 from pathlib import Path
 
 from actors.planner.plans import PlanSettings
@@ -13,8 +14,11 @@ from ops.errors import Problem
 
 def provider_settings(provider: Provider, home: Path) -> ProviderSettings:
     ca_file = provider.ca_file and home / Path(provider.ca_file).expanduser()
-    if ca_file and b"BEGIN CERTIFICATE" not in ca_file.read_bytes():
-        raise Problem(f"{ca_file} holds no PEM certificate")
+    if ca_file:
+        try:
+            ssl.create_default_context(cafile=ca_file)
+        except OSError as error:
+            raise Problem(f"{ca_file} cannot be read as a PEM certificate: {error.strerror}") from error
     return ProviderSettings(
         host=provider.host,
         port=provider.port or (563 if provider.tls else 119),

@@ -13,6 +13,7 @@ from psycopg.conninfo import conninfo_to_dict
 from ops.config import Config, find_home, load
 from ops.errors import Problem
 from storage.database import Database, DatabaseOutage, UnusableDatabase
+from storage.disk import Disk
 from storage.embedded import EmbeddedServer
 from storage.pieces import UnknownFormat
 
@@ -23,6 +24,9 @@ class Site:
     config: Config
     database: Database
     server: EmbeddedServer | None
+
+    def disk(self) -> Disk:
+        return Disk.at(self.home / "postgres" if self.server else None, self.config.disk.floor_gb)
 
 
 def configured(*, provider: bool = False, groups: bool = False) -> tuple[Path, Config]:

@@ -1,12 +1,33 @@
 """How things stand, and why nothing appears if nothing does."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from actors.probe.budget import can_draw
+from actors.probe.signatures import VERDICT_PROBES, has_verdict
 from ops.site import Site
+from protocol.release import DAY, HOUR
 from storage.catalog import Catalog
+from storage.disk import Disk
 from storage.groups import GroupProgress, Groups
+from storage.probes import ProbeQueue
 from storage.shares import ProcessReport, Shares, Stake
+
+
+@dataclass(frozen=True, slots=True)
+class Probing:
+    waiting: dict[str, int]  # By tier.
+    spent_bytes: int  # Today, of all providers' budgets.
+    budget_bytes: int
+    verdicts: list[str]  # The signatures that are only sampled.
+
+
+@dataclass(frozen=True, slots=True)
+class DiskStatus:
+    free_bytes: int
+    floor_bytes: int
+    days_left: float | None  # Until it is full, at the last week's pace. None if it is not filling.
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +36,8 @@ class Status:
     paused: bool
     releases: dict[str, int]
     groups: list[GroupProgress]
+    probing: Probing
+    disk: DiskStatus | None
     shares: list[Stake]
     processes: list[ProcessReport]
 
@@ -22,9 +45,25 @@ class Status:
 def gather_status(site: Site) -> Status:
     shares = Shares(site.database)
     census, groups = Catalog(site.database).census(), Groups(site.database).progress()
-    status = Status([], shares.is_paused(), census, groups, shares.stakes(), shares.processes())
-    status.troubles.extend(dict.fromkeys(_troubles(site, status)))
+    disk = site.disk()
+    room = DiskStatus(disk.free_bytes, int(disk.floor_bytes), _days_left(site, disk)) if disk.path else None
+    status = Status([], shares.is_paused(), census, groups, _probing(site), room, shares.stakes(), shares.processes())
+    status.troubles.extend(dict.fromkeys(filter(None, [*_troubles(site, status), disk.trouble])))
     return status
+
+
+def _probing(site: Site) -> Probing:
+    queue = ProbeQueue(site.database)
+    verdicts = [signature.label for signature in queue.signatures(VERDICT_PROBES).values() if has_verdict(signature)]
+    budget = int(sum(site.config.probe_budgets.values()))
+    return Probing(queue.waiting(), sum(queue.spent_today().values()), budget, verdicts)
+
+
+def _days_left(site: Site, disk: Disk) -> float | None:
+    for free_bytes, age in site.database.rows("disk/oldest"):
+        if age >= HOUR and free_bytes > disk.free_bytes:
+            return float(disk.free_bytes / (free_bytes - disk.free_bytes) * age / DAY)
+    return None
 
 
 def _troubles(site: Site, status: Status) -> Iterator[str]:
@@ -37,6 +76,10 @@ def _troubles(site: Site, status: Status) -> Iterator[str]:
     for process in status.processes:
         yield from process.troubles
     yield from (f"the provider has no group {group.name}" for group in status.groups if group.missing)
+    probing = status.probing
+    is_spent = probing.budget_bytes and not can_draw(probing.budget_bytes, probing.spent_bytes, time.time())
+    if is_spent and any(probing.waiting.values()):
+        yield "probing has used its budget for now; see probe.daily_gb"
     if status.releases["pending"] and not status.releases["listed"]:
         remedy = "probing has named none yet" if site.config.probe.enabled else "probing is off"
         yield f"all uploads so far have random names, and {remedy}"

@@ -1,26 +1,32 @@
 """The supervision tree. Children stop in reverse order, so each is stopped before what it depends on.
 
-newsreel ┬ keeper                       the embedded database
-         ├ heartbeat
-         ├ provider ┬ seats             connections and probe lanes, as many as are granted
-         │          └ brokers           one for each account
-         ├ index ┬ surveyors
-         │       ├ planner
-         │       └ windows
-         ├ probe ─ ladder, merger, dispatchers
-         ├ janitor
-         └ web
+newsreel
+    keeper          of the embedded database
+    heartbeat
+    disk-watch
+    probe           ladder, merger, and a dispatcher for each provider with a budget
+    provider        seats (connections and probe lanes, as many as are granted), and a broker for each account
+    index           windows, surveyors, planner
+    janitor
+    web
 """
 
 import secrets
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import zip_longest
 
+from actors.disk_watch import DiskWatch
 from actors.heartbeat import Heartbeat
 from actors.janitor import Janitor
 from actors.keeper import Keeper
 from actors.planner.planner import Planner
+from actors.probe.dispatcher import Dispatcher, Prober
+from actors.probe.ladder import Bells, Ladder, Standings
+from actors.probe.lane import ProbeLane
+from actors.probe.merger import Merger
+from actors.probe.tray import Tray
 from actors.provider.account import Account
 from actors.provider.broker import Broker, Share
 from actors.provider.connection import Connection
@@ -33,6 +39,7 @@ from ops.config import parse_age
 from ops.errors import Problem
 from ops.site import Site
 from storage.lanes import Lane, Leases
+from storage.probes import ProbeQueue
 from storage.shares import Shares
 from supervision.actor import Bell
 from supervision.policy import Policy, Strategy
@@ -55,7 +62,10 @@ class Tree:
         self.prefetch = Prefetch(Switchboard(), config.providers[0].connections)
         self.plan_settings = settings.plan_settings(config)
         leases = Leases(site.database, self.process)
-        self.desk = Desk(settings.window_settings(config), site.database, leases, self.prefetch, Bell(), Bell())
+        self.disk = disk = site.disk()
+        self.desk = Desk(settings.window_settings(config), site.database, leases, self.prefetch, Bell(), Bell(), disk)
+        self.bells = Bells(self.desk.shelved)
+        self.probers = list(self._probers()) if "probe" in roles else []
         self.root = Supervisor()
 
     @contextmanager
@@ -78,17 +88,30 @@ class Tree:
             raise Problem(f"giving up after repeated crashes: {cause!r}")
 
     def troubles(self) -> list[str]:
-        return [account.trouble for account in self.accounts if account.trouble]
+        snags = [snag.cause for snag in self.prefetch.snags.current()]
+        return list(filter(None, [*(account.trouble for account in self.accounts), self.disk.trouble])) + snags
+
+    def _probers(self) -> Iterator[Prober]:
+        budgets = self.site.config.probe_budgets
+        for number, later in zip_longest(budgets, list(budgets)[1:]):
+            account = self.accounts[number]
+            tray = Tray(account.settings.connections)
+            consumer = f"probe{number + 1}" if number else "probe"
+            share = Share(consumer, len(Lane), tray.demand, partial(ProbeLane, account, tray))
+            yield Prober(account, number, later, budgets[number], tray, share)
 
     def _children(self) -> Iterator[Child]:
         database, config = self.site.database, self.site.config
         if self.site.server:
             yield Child("keeper", partial(Keeper, self.site.server))
         yield Child("heartbeat", partial(Heartbeat, database, self.process, self.desk.leases, self.troubles))
+        yield Child("disk-watch", partial(DiskWatch, self.disk, self.desk.work))
+        if self.probers:  # Before the lanes, so that it stops after them and flushes their last answers.
+            yield Child("probe", partial(Supervisor, list(self._probe())), shutdown_seconds=2)
         yield Child("provider", partial(Supervisor, list(self._provider()), REST_FOR_ONE), shutdown_seconds=3)
         if "index" in self._roles:
             yield Child("index", partial(Supervisor, list(self._index()), REST_FOR_ONE), shutdown_seconds=7)
-            yield Child("janitor", partial(Janitor, database, parse_age(config.index.keep_pending)))
+            yield Child("janitor", partial(Janitor, database, parse_age(config.index.keep_pending), self.disk))
         yield from self._extras
 
     def _provider(self) -> Iterator[Child]:
@@ -98,12 +121,24 @@ class Tree:
             connect = partial(Connection, self.accounts[0], switchboard)
             for priority, lane in enumerate(Lane):
                 shares[self.accounts[0]].append(Share(str(lane), priority, partial(switchboard.demand, lane), connect))
+        for prober in self.probers:
+            shares[prober.account].append(prober.share)
         yield seats.child
         for number, (account, own) in enumerate(shares.items()):
             if own:
                 yield Child(
                     f"broker-{number}", partial(Broker, account, own, Shares(self.site.database), self.process, seats)
                 )
+
+    def _probe(self) -> Iterator[Child]:
+        database, bells = self.site.database, self.bells
+        standings, numbers = Standings(ProbeQueue(database)), [prober.number for prober in self.probers]
+        ladder = partial(Ladder, database, standings, bells, numbers, self.desk.settings.rules)
+        yield Child("ladder", ladder, shutdown_seconds=0.3)
+        yield Child("merger", partial(Merger, database, bells.reviewed, bells.shelved), shutdown_seconds=0.3)
+        for prober in self.probers:
+            dispatcher = partial(Dispatcher, prober, database, self.process, standings, bells, self.disk)
+            yield Child(f"dispatcher-{prober.number}", dispatcher)
 
     def _index(self) -> Iterator[Child]:
         desk, surveyors = self.desk, Nursery("surveyors", 1)

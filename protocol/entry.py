@@ -49,6 +49,8 @@ class Entry(msgspec.Struct, frozen=True):
     settled: bool
     name: str | None
     named_by: str | None
+    fragment: bool
+    merged: bool
     findings: Findings | None
 
     @property

@@ -10,7 +10,7 @@ import msgspec
 from protocol.entry import Entry, State
 from protocol.release import File, files_of
 from protocol.words import words_of
-from storage.database import Database
+from storage.database import Database, Session
 from storage.pieces import read_piece
 
 COUNTED_MATCHES = 5000
@@ -23,6 +23,17 @@ class Query:
     states: Sequence[State] = (State.LISTED,)
     limit: int = 100
     offset: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    """A release that was merged into another."""
+
+    release: int
+    files: int
+    title: str
+    evidence: str
+    time: int
 
 
 class Catalog:
@@ -53,12 +64,24 @@ class Catalog:
             yield from self.contents(ids)
 
     def contents(self, ids: list[int]) -> Iterator[tuple[Entry, list[File]]]:
-        for row in self._database.rows("catalog/contents", ids=ids):
-            sightings = chain.from_iterable(map(read_piece, row.outlines, row.contents))
-            yield msgspec.convert(row.entry, Entry), files_of(sightings)
+        with self._database.session() as session:
+            return read_contents(session, ids)
+
+    def merges(self, release: int) -> list[Merge]:
+        return [Merge(*row) for row in self._database.rows("merges/log", id=release)]
 
     def census(self) -> dict[str, int]:
         return dict.fromkeys(map(str, State), 0) | dict(self._database.rows("catalog/census"))
+
+
+def read_contents(session: Session, ids: list[int]) -> Iterator[tuple[Entry, list[File]]]:
+    """Fetched now, and decoded as they are taken."""
+    return map(_decode, session.rows("catalog/contents", ids=ids))
+
+
+def _decode(row: Any) -> tuple[Entry, list[File]]:
+    sightings = chain.from_iterable(map(read_piece, row.outlines, row.contents))
+    return msgspec.convert(row.entry, Entry), files_of(sightings)
 
 
 def _filter(query: Query) -> dict[str, Any]:

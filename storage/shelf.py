@@ -50,6 +50,11 @@ class StoredShelf:
             run("shelf/move_pieces", divided=changes.divided, pieces=list(moved), releases=list(moved.values()))
         if absorbed:
             run("shelf/absorb", ids=list(absorbed), heirs=list(absorbed.values()))
+        self.request_reviews([release.id for release in changes.releases if release.worth_probing])
+
+    def request_reviews(self, ids: list[int]) -> None:
+        if ids:
+            self.session.run("reviews/request", ids=ids)
 
 
 @contextmanager
@@ -61,12 +66,20 @@ def locked_shelf(database: Database) -> Iterator[StoredShelf]:
 
 
 def settle(database: Database) -> int:
-    return database.run("shelf/settle", quiet=QUIET_SECONDS, margin=MARGIN_SECONDS)
+    return int(database.rows("shelf/settle", quiet=QUIET_SECONDS, margin=MARGIN_SECONDS)[0].count)
 
 
-def expire(database: Database, pending_seconds: float | None, samples: int, limit: int) -> int:
-    """Delete up to about `limit` old pending releases and garbage. Returns how many."""
-    ids = [row.id for row in database.rows("shelf/expired", seconds=pending_seconds, samples=samples, limit=limit)]
+def expired(database: Database, pending_seconds: float | None, samples: int, limit: int) -> list[int]:
+    """Up to `limit` old pending releases, and as many of garbage."""
+    return [row.id for row in database.rows("shelf/expired", seconds=pending_seconds, samples=samples, limit=limit)]
+
+
+def oldest_pending(database: Database) -> list[int]:
+    return [row.id for row in database.rows("shelf/oldest_pending")]
+
+
+def delete(database: Database, ids: list[int]) -> int:
+    """Those of the releases that are still pending, or garbage. Returns how many."""
     if not ids:
         return 0
     with locked_shelf(database) as shelf:

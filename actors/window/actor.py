@@ -18,6 +18,7 @@ from protocol.overview import Priorities
 from protocol.release import Batch
 from storage import lanes
 from storage.database import Database
+from storage.disk import Disk
 from storage.lanes import Lane, Lease, LeaseLost, Leases
 from storage.shelf import locked_shelf
 from supervision.actor import Actor, Bell, offload
@@ -55,6 +56,7 @@ class Desk:
     prefetch: Prefetch
     work: Bell  # Rings when there may be something to read.
     shelved: Bell  # Rung when the catalog has changed.
+    disk: Disk
     parked: ParkedWindows = field(default_factory=ParkedWindows)
 
 
@@ -73,7 +75,14 @@ class WindowActor(Actor[Never]):
     def on_start(self) -> None:
         self._desk.work.listen(self)
 
+    @property
+    def _lacks_room(self) -> bool:
+        return self._desk.disk.is_full if self._lane is Lane.TAIL else self._desk.disk.is_low
+
     def on_tick(self) -> float:
+        if self._lacks_room:
+            self.enter("disk low")
+            return REST_SECONDS
         with self._desk.leases.claim(self._lane) as lease:
             if not lease:
                 return REST_SECONDS
@@ -117,6 +126,8 @@ class WindowActor(Actor[Never]):
                         stored, opened_at = position, time.monotonic()
                     if self.stopping.is_set():
                         raise Stopping
+                    if self._lacks_room:
+                        raise Outage(self._desk.disk.trouble)
             except (Stopping, Outage):
                 if position > stored:
                     self._commit_later(lease, window, stored, position)

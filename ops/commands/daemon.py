@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import structlog
 
+from actors.probe.budget import can_draw
 from ops import runtime, terminal
 from ops.errors import Problem
 from ops.site import configured, opened
@@ -14,6 +15,7 @@ from ops.tree import ATTENDED, Tree
 from storage.catalog import Catalog
 from storage.database import DatabaseOutage
 from storage.groups import GroupProgress, Groups
+from storage.probes import ProbeQueue
 from storage.shares import Shares
 from storage.shelf import settle
 
@@ -59,9 +61,16 @@ def catch_up(tree: Tree) -> None:
             try:
                 check_provider(tree)
                 groups, seconds = Groups(database).progress(), time.monotonic() - began
-                if _is_caught_up(groups, seconds) and not settle(database):
-                    break
-                progress.show("; ".join([_describe(groups, _headers(groups) - before, seconds), *tree.troubles()]))
+                doing = _describe(groups, _headers(groups) - before, seconds)
+                if _is_caught_up(groups, seconds):
+                    if settle(database):
+                        tree.desk.shelved.ring()
+                    elif not _is_probing(tree):
+                        break
+                    doing = f"{_headers(groups) - before:,} headers read; probing"
+                elif tree.disk.is_low:
+                    raise Problem(tree.disk.trouble)
+                progress.show("; ".join([doing, *tree.troubles()]))
                 reached_at = time.monotonic()
             except DatabaseOutage as outage:
                 if time.monotonic() - reached_at > OUTAGE_SECONDS:
@@ -78,6 +87,9 @@ def check_provider(tree: Tree) -> None:
         patience = OUTAGE_SECONDS if account.has_served else FIRST_CONTACT_SECONDS
         if account.refusal and (account.refusal.cause.lasts or account.trouble_seconds > patience):
             raise Problem(account.trouble)
+    for snag in tree.prefetch.snags.current():
+        if snag.seconds > OUTAGE_SECONDS:
+            raise Problem(snag.cause)
     if Shares(tree.site.database).is_paused():
         raise Problem("the provider connections are paused: run `newsreel resume`")
 
@@ -87,6 +99,19 @@ def _is_caught_up(groups: list[GroupProgress], running_seconds: float) -> bool:
     if missing := [group.name for group in polled if group.missing]:
         raise Problem(f"the provider has no group {', '.join(missing)}: `newsreel groups` lists those that it has")
     return bool(groups) and polled == groups and not any(group.tail_left or group.history_left for group in groups)
+
+
+def _is_probing(tree: Tree) -> bool:
+    """Not if all that is left is beyond today's budget."""
+    if not tree.probers:
+        return False
+    queue = ProbeQueue(tree.site.database)
+    backlog, spent = queue.backlog(), queue.spent_today()
+    waiting = [prober for prober in tree.probers if prober.number in backlog.providers]
+    if waiting and tree.disk.is_low:
+        raise Problem(tree.disk.trouble)
+    funded = any(can_draw(it.budget_bytes, spent.get(it.account.name, 0), time.time()) for it in waiting)
+    return backlog.unreviewed or funded or (backlog.unmerged and not waiting)
 
 
 def _headers(groups: list[GroupProgress]) -> int:

@@ -1,10 +1,11 @@
-"""`status`, `pause` and `resume`."""
+"""`status`, `pause`, `resume` and `reset-probes`."""
 
 from collections import Counter
 
 from ops import terminal
 from ops.site import configured, opened
 from ops.status import Status, gather_status
+from storage.probes import ProbeQueue
 from storage.shares import Shares
 
 
@@ -29,6 +30,12 @@ def resume() -> None:
     terminal.say("The provider connections may open again.")
 
 
+def reset_probes() -> None:
+    with opened(*configured()) as site:
+        ProbeQueue(site.database).reset()
+    terminal.say("The probe queue will be built anew. Answers that are cached will not be fetched again.")
+
+
 def _print(found: Status) -> None:
     for trouble in found.troubles:
         terminal.say(f"! {trouble}")
@@ -39,6 +46,16 @@ def _print(found: Status) -> None:
     terminal.say(
         "Articles: " + (", ".join(f"{count:,} {name}" for name, count in (+tally).most_common()) or "none read")
     )
+    probing, size = found.probing, terminal.size
+    if probing.budget_bytes:
+        waiting = ", ".join(f"{count:,} {tier.replace('_', ' ')}" for tier, count in probing.waiting.items() if count)
+        spent = f"{size(probing.spent_bytes)} of {size(probing.budget_bytes)} spent today"
+        terminal.say(f"Probes:   {waiting or 'none'} waiting; {spent}")
+    for label in probing.verdicts:
+        terminal.say(f"          only sampled, since it never gave a name: {label}")
+    if disk := found.disk:
+        outlook = f"; full in about {disk.days_left:,.0f} days" if disk.days_left is not None else ""
+        terminal.say(f"Disk:     {size(disk.free_bytes)} free, floor {size(disk.floor_bytes)}{outlook}")
     if found.groups:
         terminal.say()
         rows = [

@@ -28,12 +28,13 @@ CREATE TABLE releases (
     name          text,
     named_by      text,
     merged        boolean NOT NULL DEFAULT false,
+    fragment      boolean NOT NULL DEFAULT false,  -- It has a name, but is only a par2 or one volume of what that names.
     findings      jsonb,
     found_words   tsvector NOT NULL DEFAULT '',
 
     state text NOT NULL GENERATED ALWAYS AS (
         CASE WHEN rule <> '' THEN 'garbage'
-             WHEN NOT readable AND name IS NULL THEN 'pending'
+             WHEN NOT readable AND (name IS NULL OR fragment) THEN 'pending'
              WHEN NOT settled THEN 'provisional'
              WHEN NOT repairable THEN 'incomplete'
              ELSE 'listed'

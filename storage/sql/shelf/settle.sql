@@ -11,11 +11,16 @@ WITH reading AS (
       JOIN tails ON tails.group_name = name
       JOIN lanes AS tail ON (tail.group_name, tail.lane) = (name, 'tail')
       JOIN lanes AS history ON (history.group_name, history.lane) = (name, 'history')
-     WHERE priority IS NOT NULL AND NOT missing)
-UPDATE releases SET settled = true
- WHERE id IN (
-    SELECT id FROM releases
-     WHERE NOT settled AND last < (extract(epoch FROM now()) - %(quiet)s)::bigint
-       AND NOT EXISTS (SELECT FROM reading
-                        WHERE reading.name = ANY(groups) AND (first < read_from OR last > read_to - %(quiet)s))
-       FOR UPDATE SKIP LOCKED);
+     WHERE priority IS NOT NULL AND NOT missing),
+settled AS (
+    UPDATE releases SET settled = true
+     WHERE id = ANY(ARRAY(
+        SELECT id FROM releases
+         WHERE NOT settled AND last < (extract(epoch FROM now()) - %(quiet)s)::bigint
+           AND NOT EXISTS (SELECT FROM reading
+                            WHERE reading.name = ANY(groups) AND (first < read_from OR last > read_to - %(quiet)s))
+           FOR UPDATE SKIP LOCKED))
+    RETURNING first, id),
+-- Its incomplete files may be probed now.
+to_review AS (INSERT INTO reviews SELECT * FROM settled ON CONFLICT DO NOTHING)
+SELECT count(*) FROM settled;

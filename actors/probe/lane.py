@@ -1,0 +1,107 @@
+"""A probe lane: keeps BODY commands in flight on one connection, and inspects what comes back."""
+
+from collections import deque
+
+from actors.probe.tray import Job, Tray
+from actors.provider.account import Account
+from actors.provider.broker import Share
+from actors.provider.link import Link
+from actors.provider.seat import Seat
+from protocol.bodies.inspection import inspect_tail, inspect_whole
+from protocol.bodies.replies import BodyReader, BodyReply, BodyStreamError
+from protocol.probes import Answer, Outcome
+from protocol.refusals import refusal_in
+from protocol.replies import BrokenReply, Reply
+from supervision.actor import offload
+
+DEPTH = 8
+MOST_FAILURES = 4
+
+_MISSING = (411, 420, 423, 430, 451)
+_NO_GROUP_SELECTED = 412
+
+
+class ProbeLane(Seat):
+    def __init__(self, account: Account, tray: Tray, share: Share, index: int) -> None:
+        super().__init__(account, share, index)
+        self._tray = tray
+        self._in_flight: deque[Job] = deque()
+
+    def on_start(self) -> None:
+        super().on_start()
+        self._tray.filled.listen(self)
+
+    def work(self) -> bool:
+        if not self._tray.waiting:
+            self.enter("waiting for candidates" if self.link else "idle")
+            return False
+        self._in_flight.append(
+            self._tray.take()
+        )  # Before connecting, so that only as many lanes connect as are needed.
+        try:
+            if link := self.connect():
+                if self._tray.needs_group:
+                    link.hold(link.client.marks([self._tray.group]))
+                with self.state("fetching"):
+                    self._fetch(link)
+            return bool(link or self.account.seconds_to_wait)
+        finally:  # Also when this actor is killed.
+            while self._in_flight:
+                self._tray.put_back(self._in_flight.pop())
+
+    def _fetch(self, link: Link) -> None:
+        reader, unasked, before = BodyReader(), list(self._in_flight), self.received_bytes
+        try:
+            while self._in_flight:
+                while len(self._in_flight) < DEPTH and self._tray.waiting and self.is_wanted:
+                    unasked.append(self._tray.take())
+                    self._in_flight.append(unasked[-1])
+                _ask(link, reader, unasked)
+                for reply in reader.received(link.receive_into(reader.buffer)):
+                    self._handle(reply, unasked)
+        except BaseException as error:
+            self.hang_up(politely=False)  # Replies are still on their way.
+            if self.received_bytes > before and self._in_flight:  # Otherwise the connection had merely gone stale.
+                self._blame(self._in_flight[0])
+            if isinstance(error, BodyStreamError):
+                raise BrokenReply(str(error)) from error
+            raise
+
+    def _handle(self, reply: BodyReply, unasked: list[Job]) -> None:
+        job = self._in_flight[0]
+        if reply.code >= 400 and reply.code not in _MISSING:
+            self._tray.needs_group |= reply.code == _NO_GROUP_SELECTED
+            raise refusal_in(Reply(reply.code, reply.text))
+        self.succeeded()
+        job.wire_bytes += reply.wire_bytes
+        if reply.body:
+            job.bodies.append(reply.body)
+            with self.state("inspecting"):
+                job.answer = offload(_inspect, job)
+        elif not job.bodies:  # A later article that fails leaves the answer that the earlier ones gave.
+            job.answer = Answer(Outcome.MISSING if reply.code in _MISSING else Outcome.UNDECODABLE)
+        self._in_flight.popleft()
+        has_more = reply.body and len(job.bodies) < len(job.candidate.message_ids)
+        if has_more and job.answer and job.answer.inspection.needs_more:
+            self._in_flight.append(job)
+            unasked.append(job)
+        else:
+            self._tray.finish(job)
+
+    def _blame(self, job: Job) -> None:
+        job.failures += 1
+        if job.failures >= MOST_FAILURES:
+            self._tray.finish(self._in_flight.popleft())
+
+
+def _ask(link: Link, reader: BodyReader, jobs: list[Job]) -> None:
+    if jobs:
+        for job in jobs:
+            reader.expect(job.next_message_id)
+        link.send("".join(f"BODY <{job.next_message_id}>\r\n" for job in jobs).encode())
+        jobs.clear()
+
+
+def _inspect(job: Job) -> Answer:
+    inspection = inspect_tail(job.bodies[::-1]) if job.candidate.is_tail else inspect_whole(job.bodies)
+    return Answer(Outcome.INSPECTED, inspection)

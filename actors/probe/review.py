@@ -1,0 +1,138 @@
+"""The ladder's rules: from a release and the answers so far, what it is, and what to read next."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from actors.probe.naming import Name, best_name, names_in
+from actors.probe.targets import Purpose, Target, Targets
+from actors.window.identity import SIDECARS
+from protocol.bodies.values import Content, Inspection, Par2Set
+from protocol.entry import Entry, Findings
+from protocol.keys import hash_key
+from protocol.names import Kind, split_name
+from protocol.probes import Answer, Fingerprint, Outcome, Par2List, Probe, Tier
+from protocol.release import File
+from protocol.words import words_of
+from storage.reviews import Record
+
+PAR2_HEAD_BYTES = 16384
+INNER_NAMES = 20  # Are searchable.
+
+_DESCRIBING = (Content.PAR2, Content.NZB, Content.TEXT)
+_ONCE_NAMED = (Purpose.PAR2, Purpose.NFO, Purpose.ARCHIVE, Purpose.TAIL)
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    record: Record
+    wanted: list[tuple[Tier, Probe]]
+    fingerprints: list[Fingerprint]
+    lists: list[Par2List]
+    spent_lists: list[int]
+
+
+def review(entry: Entry, files: Sequence[File], targets: Targets, answers: Mapping[int, Answer]) -> Review:
+    rungs = targets.in_order(answers)
+    probes = {probe.key: probe for probe in (*targets.heads.values(), *(rung.probe for rung in rungs))}
+    found = {key: answers[key].inspection for key in probes if key in answers}
+    by_file = {id(file): found.get(head.key) for file in files if (head := targets.heads.get(id(file)))}
+    contents = [file for file in files if file.head.kind not in SIDECARS and not _describes(by_file.get(id(file)))]
+
+    held = Name(entry.name, entry.named_by or "") if entry.name else None
+    name = held if entry.readable else best_name(held, (each for it in found.values() for each in names_in(it)))
+    sets = {key: inspection.par2 for key, inspection in found.items() if inspection.par2}
+    holds = sum(file.head.kind is not Kind.PAR2 and not _is_par2(by_file.get(id(file))) for file in files)
+    spent = [key for key, par2 in sets.items() if contents and holds >= len(par2.files)]
+    is_whole = any(sets[key].complete for key in spent) and entry.segments == entry.segment_total
+    is_fragment = not contents or (len(contents) == 1 and _is_one_volume(by_file.get(id(contents[0])), contents[0]))
+    is_fragment |= entry.merged and bool(sets) and 2 * holds <= max(len(par2.files) for par2 in sets.values())
+
+    inner = _inner_names(list(found.values()))
+    record = Record(
+        id=entry.id,
+        name=name.text if name else None,
+        named_by=name.source if name else None,
+        fragment=bool(name) and is_fragment and not is_whole,
+        findings=_findings(entry, [answers[key] for key in found], inner) or entry.findings,
+        words=" ".join(words_of(" ".join([name.text if name else "", *inner]))),
+        whole=is_whole and entry.merged,
+    )
+    unanswered = [rung for rung in rungs if rung.probe.key not in answers]
+    return Review(
+        record,
+        list(_next_rungs(unanswered, is_named=entry.readable or bool(name), has_contents=bool(contents))),
+        [each for key, inspection in found.items() for each in _fingerprints(entry.id, probes[key], inspection)],
+        [Par2List(key, entry.id, probes[key].time, _described(it)) for key, it in sets.items() if key not in spent],
+        spent,
+    )
+
+
+def is_news(record: Record, entry: Entry) -> bool:
+    before = (entry.name, entry.fragment, entry.findings)
+    return (record.name, record.fragment, record.findings) != before or (record.whole and not entry.settled)
+
+
+def _next_rungs(unanswered: list[Target], *, is_named: bool, has_contents: bool) -> Iterator[tuple[Tier, Probe]]:
+    """Without a name, only the cheapest that might give one. With a name, all that tell what is inside."""
+    for rung in unanswered:
+        if not is_named and rung.purpose is not Purpose.NFO:
+            yield (Tier.LONE_FILE if rung.purpose is Purpose.LONE_FILE else Tier.UNNAMED), rung.probe
+            return
+        if is_named and (rung.purpose in _ONCE_NAMED or (rung.purpose is Purpose.NZB and not has_contents)):
+            yield Tier.READABLE, rung.probe
+
+
+def _describes(inspection: Inspection | None) -> bool:
+    return inspection is not None and inspection.content in _DESCRIBING
+
+
+def _is_par2(inspection: Inspection | None) -> bool:
+    return inspection is not None and inspection.content is Content.PAR2
+
+
+def _is_one_volume(inspection: Inspection | None, file: File) -> bool:
+    """By its inner name, or because it holds the start of a video much larger than itself."""
+    if not inspection or not file.complete:
+        return False
+    is_cut = any(split_name(it.name).kind is Kind.VIDEO and it.size > 1.5 * file.size for it in inspection.entries)
+    return split_name(inspection.name).volume > 1 or (is_cut and inspection.size < 2 * file.size)
+
+
+def _inner_names(inspections: list[Inspection]) -> list[str]:
+    """Largest first. What is inside an archive counts before the archive."""
+    entries = {(entry.size, entry.name) for it in inspections for entry in it.entries}
+    described = {(file.size, file.name) for it in inspections if it.par2 for file in it.par2.files}
+    return [name for _, name in sorted(entries or described, reverse=True)[:INNER_NAMES]]
+
+
+def _findings(entry: Entry, answers: list[Answer], inner: list[str]) -> Findings | None:
+    inspections = [answer.inspection for answer in answers]
+    nfo = max(inspections, key=lambda it: (bool(it.text), it.name.lower().endswith(".nfo")), default=Inspection())
+    passwords = [it.nzb.password for it in inspections if it.nzb] + [entry.findings.password if entry.findings else ""]
+    findings = Findings(
+        passworded=any(it.encryption for it in inspections),
+        password=max(passwords),
+        inner_name=inner[0] if inner else "",
+        nfo=nfo.text,
+        imdb=nfo.imdb,
+        body_missing=any(answer.outcome is Outcome.MISSING for answer in answers),
+        body_damaged=any(answer.outcome is Outcome.UNDECODABLE for answer in answers),
+    )
+    return None if findings == Findings() else findings
+
+
+def _fingerprint(digest: bytes, size: int) -> int:
+    return hash_key((digest.hex(), str(size)))
+
+
+def _fingerprints(release: int, probe: Probe, inspection: Inspection) -> Iterator[Fingerprint]:
+    if inspection.par2:
+        variant = _fingerprint(inspection.head_md5, inspection.size)
+        yield Fingerprint(_fingerprint(inspection.par2.set_id, 0), variant, probe.key, probe.time, release)
+    elif inspection.head_md5 and inspection.size >= PAR2_HEAD_BYTES:  # Small files are too often alike.
+        yield Fingerprint(_fingerprint(inspection.head_md5, inspection.size), 0, probe.key, probe.time, release)
+
+
+def _described(par2: Par2Set) -> list[int]:
+    files = {_fingerprint(file.head_md5, file.size) for file in par2.files if file.size >= PAR2_HEAD_BYTES}
+    return [_fingerprint(par2.set_id, 0), *sorted(files)]

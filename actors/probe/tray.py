@@ -1,0 +1,75 @@
+"""The claimed candidates of one provider in one process: the dispatcher fills the tray, and the lanes empty it."""
+
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from protocol.bodies.yenc import Body
+from protocol.probes import Answer, Candidate
+from supervision.actor import Bell
+
+LINGER_SECONDS = 30.0  # The next poll usually brings more, and a connection is dear to open.
+
+
+@dataclass(slots=True, eq=False)
+class Job:
+    candidate: Candidate
+    bodies: list[Body] = field(default_factory=list)
+    wire_bytes: int = 0
+    failures: int = 0
+    answer: Answer | None = None  # None when it is done means that its article keeps breaking the connection.
+
+    @property
+    def next_message_id(self) -> str:
+        return self.candidate.message_ids[len(self.bodies)]
+
+
+class Tray:
+    """It is bounded by the dispatcher, which claims only so many."""
+
+    def __init__(self, connections: int) -> None:
+        self.filled, self.emptied = Bell(), Bell()
+        self.waiting: deque[Job] = deque()
+        self.done: list[Job] = []
+        self.in_hand = 0
+        self.low_mark = 0
+        self.group = ""  # For a server that wants one selected before it serves bodies.
+        self.needs_group = False
+        self._connections = connections
+        self._busy_at = -LINGER_SECONDS
+
+    def __len__(self) -> int:
+        return len(self.waiting) + self.in_hand + len(self.done)
+
+    def fill(self, candidates: list[Candidate]) -> None:
+        self.waiting += map(Job, candidates)
+        if candidates:
+            self.filled.ring()
+
+    def take(self) -> Job:
+        self.in_hand += 1
+        if len(self.waiting) == self.low_mark:
+            self.emptied.ring()
+        return self.waiting.popleft()
+
+    def put_back(self, job: Job) -> None:
+        self.in_hand -= 1
+        self.waiting.appendleft(job)
+
+    def finish(self, job: Job) -> None:
+        self.in_hand -= 1
+        job.bodies.clear()
+        self.done.append(job)
+        if not (self.in_hand or self.waiting):
+            self.emptied.ring()
+
+    def clear(self) -> None:
+        self.waiting.clear()
+        self._busy_at = -LINGER_SECONDS
+
+    def demand(self) -> tuple[int, int]:
+        """All that the account has, unless the queue is dry."""
+        if self.waiting or self.in_hand:
+            self._busy_at = time.monotonic()
+            return 1, self._connections
+        return 0, self._connections if time.monotonic() - self._busy_at < LINGER_SECONDS else 0

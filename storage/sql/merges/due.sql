@@ -1,0 +1,7 @@
+SELECT id, time, extract(epoch FROM now() - due_since)::float AS waited,
+       coalesce((SELECT id FROM releases WHERE id = par2_sets.release),
+                (SELECT release FROM aliases WHERE id = par2_sets.release)) AS release
+  FROM par2_sets
+ WHERE due_since IS NOT NULL AND tried_at < now() - interval '1 s'
+ ORDER BY tried_at
+ LIMIT %(limit)s;

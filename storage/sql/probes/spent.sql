@@ -1,0 +1,1 @@
+SELECT account, bytes FROM spending WHERE day = (now() AT TIME ZONE 'UTC')::date;

@@ -1,0 +1,4 @@
+SELECT found.*
+  FROM unnest(%(times)b::bigint[], %(keys)b::bigint[]) AS wanted (time, key),
+       LATERAL (SELECT key, outcome, inspection FROM inspections
+                 WHERE (time, key) = (wanted.time, wanted.key) AND version = %(version)s OFFSET 0) AS found;

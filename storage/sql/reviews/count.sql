@@ -1,0 +1,5 @@
+INSERT INTO signatures (id, label, probes, bytes, hits)
+SELECT id, label, probes, bytes, hits FROM json_populate_recordset(NULL::signatures, %(signatures)s::json)
+    ON CONFLICT (id) DO UPDATE
+   SET (probes, bytes, hits)
+     = (signatures.probes + excluded.probes, signatures.bytes + excluded.bytes, signatures.hits + excluded.hits);
