@@ -200,7 +200,8 @@ def _explain(error: str) -> str:
         section: Any = Config
         for name in re.findall(r"[a-z_]+", place):
             section = section.__annotations__[name]
-            section = next(iter(get_args(section)), section)
+            while inner := get_args(section):  # Through Annotated and list.
+                section = inner[0]
         guess = difflib.get_close_matches(unknown[1].lower(), section.__struct_fields__, 1)
         return f"unknown key {f'{place}.{unknown[1]}'.lstrip('.')}" + (f" (did you mean {guess[0]}?)" if guess else "")
     if place == "providers" and message.startswith("Expected"):
