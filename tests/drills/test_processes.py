@@ -70,6 +70,26 @@ def test_a_second_process_takes_over_with_uploads_open(newsreel, indexer, provid
     assert indexer.progress().tally["headers"] == len(articles)
 
 
+def test_a_frozen_process_is_replaced_and_harmless_when_it_wakes(newsreel, indexer, provider, articles, calm):
+    first, gate = start_midway(newsreel, provider, articles)
+    busy = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND state LIKE 'idle in%'"
+
+    def is_frozen_between_transactions():  # Otherwise its locks would stand for a minute.
+        os.kill(first.pid, signal.SIGSTOP)
+        return not indexer.sql(busy) or os.kill(first.pid, signal.SIGCONT)
+
+    wait_until(is_frozen_between_transactions)
+    indexer.sql("UPDATE processes SET seen_at = seen_at - interval '30 s'")
+    assert indexer.sync() == calm[0]
+
+    os.kill(first.pid, signal.SIGCONT)
+    gate.release.set()
+    wait_until(lambda: indexer.sql("SELECT 1 FROM live_processes WHERE states::text NOT LIKE '%fetching%'"))
+
+    assert first.kill(signal.SIGTERM) == 0
+    assert (indexer.catalog(), indexer.progress().tally) == calm
+
+
 def test_sigterm_commits_the_open_batch_and_hands_its_leases_back(newsreel, indexer, provider, articles, calm):
     provider.post(articles)
     newsreel.configure(provider={"connections": 3})

@@ -24,6 +24,12 @@ def test_an_unreachable_server(indexer, provider, monkeypatch, tls, cause):
         indexer.sync(provider={"tls": tls})
 
 
+def test_an_account_out_of_quota(indexer, provider):
+    provider.refuse("502 Download quota exceeded")
+    with pytest.raises(Problem, match="unpaid or out of quota"):
+        indexer.sync()
+
+
 @pytest.mark.parametrize("group", ["alt.binaries.exmaple", "no.such.*"])
 def test_an_unknown_group(newsreel, group):
     newsreel.configure(index={"groups": [group]})

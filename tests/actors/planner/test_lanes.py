@@ -211,3 +211,41 @@ def test_nothing_settles_while_history_may_hold_its_beginning(indexer, provider,
         assert [release.state for release in indexer.catalog()] == ["provisional"]
         gate.release.set()
         indexer.wait_for(upload)
+
+
+@pytest.mark.parametrize(
+    ("date", "message_id"),
+    [(b"", b"<\xff\xfe@a>"), (b"soon", b"<a\0b@c>"), (b"1 Jan 9999 00:00 GMT", b"<a@b>"), (b"", b"")],
+    ids=["not-text", "nul", "far-future", "empty"],
+)
+def test_the_survey_survives_any_newest_articles(indexer, provider, aged, date, message_id):
+    uploads = aged(2 * HOUR, HOUR)
+    for upload in uploads:
+        post(provider, [upload])
+        for _ in range(70):
+            provider.post_line(GROUP, b"\t".join([b"Hello", b"someone", date, message_id, b"", b"100", b"1"]))
+        catalog = indexer.sync(index={"history": "7d"})
+    assert_holds(catalog, uploads)
+
+
+def test_many_groups_are_read_at_once_and_empty_ones_are_no_trouble(indexer, provider, aged):
+    names = [f"alt.many.{number}" for number in range(60)]
+    for name in names:
+        provider.add_group(name)
+    uploads = []
+    for busy in (names[:30], names[20:50]):
+        post(provider, new := [upload for name in busy for upload in aged(HOUR, groups=(name,))])
+        uploads += new
+        assert_holds(indexer.sync(index={"groups": ["alt.many.*"]}), uploads)
+
+
+def test_a_group_that_vanishes_is_read_on_when_it_returns(indexer, provider, aged):
+    uploads = aged(2 * HOUR, HOUR)
+    post(provider, uploads[:1])
+    with indexer.running():
+        indexer.wait_for(uploads[0])
+        post(provider, uploads[1:])
+        group = provider.groups.pop(GROUP)
+        wait_until(lambda: indexer.progress().missing)
+        provider.groups[GROUP] = group
+        indexer.wait_for(*uploads)
