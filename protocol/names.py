@@ -51,7 +51,7 @@ _NUMBERED = re.compile(r"([r-z]?)([0-9]{2,4})")
 _PART = re.compile(r"(?:[._-]part([0-9]{1,5})(?:\.part)?|\.part)$", re.I)
 _RECOVERY = re.compile(r"\.vol[0-9]{0,5}[+-][0-9]{1,5}$", re.I)
 _LANGUAGE = re.compile(r"(?:\.(?:[a-z]{2,3}(?:-[A-Za-z]{2})?|(?i:forced|english|german|french|spanish|dutch))){1,2}$")
-_SAMPLE = re.compile(r"^sample[._-]|[._ -]sample$", re.I)
+_SAMPLE = re.compile(r"^sample[._-]|[._ -]sample$|[._-]subs$", re.I)
 # Numbers that end a title rather than count its pieces: a year, H.264, version 1.45, season S01.
 _NO_SPLIT = re.compile(
     r"(?:\.(?:19|20)[0-9]{2}|(?-i:\.S[0-9]{2})|\b[hx]\.?26[456]|(?:\bv|[ ._])[0-9]{1,2}\.[1-9][0-9]*)$", re.I
@@ -76,6 +76,7 @@ _VIDEO_MARK = re.compile(
 _PROGRAM_MARK = re.compile(
     r"\b(?:setup|install(?:er)?|portable|codecs?|player|ripper|converter|encoder|x64|x86|win(?:32|64)|v\d+\.\d)", re.I
 )
+_DISC_FILE = re.compile(r"(?:video_ts|vts_\d\d_\d)\.(?:vob|ifo|bup)|\w+\.bdmv", re.I)
 _DOTTED_YEAR = re.compile(r"[a-z]\.(?:19|20)\d\d\.[a-z]", re.I)
 
 
@@ -86,7 +87,7 @@ def split_name(name: str) -> FileName:
         return FileName(stem, Kind.OTHER, 0)
     if "." in stem:
         stem = _without_inner_endings(stem, kind)
-    if "sample" in stem.lower():
+    if "sample" in (lower := stem.lower()) or lower.endswith("subs"):
         stem = _SAMPLE.sub("", stem)
     return FileName(stem, kind, volume)
 
@@ -125,6 +126,8 @@ def _peel(name: str) -> tuple[str, Kind | None, int]:
         part = _PART.search(stem, max(len(stem) - 15, 0))
         if part and (part[0][0] == "." or extension == "rar"):
             return stem[: part.start()], kind, int(part[1] or 0) if extension in ("rar", "rev") else 0
+    elif extension == "exe" and (part := _PART.search(stem)) and part[1]:  # The first volume, which unpacks itself.
+        return stem[: part.start()], Kind.ARCHIVE, int(part[1])
     elif kind is Kind.SUBTITLE:
         stem = _LANGUAGE.sub("", stem)
     return stem, kind, 0
@@ -138,6 +141,11 @@ def _volume(letter: str, number: int) -> int:
 def fold(text: str) -> str:
     """The key by which titles and stems are compared: their words, in lower case, a space apart."""
     return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold())) or text.strip()
+
+
+def is_disc_file(name: str) -> bool:
+    """Whether every DVD or Blu-ray disc has a file of this name."""
+    return _DISC_FILE.fullmatch(name) is not None
 
 
 def is_episode(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Sets of integers as sorted, disjoint (first, last) pairs. A whole file's parts take one pair, however many."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 
 Span = tuple[int, int]
@@ -26,3 +27,11 @@ def count(spans: Spans) -> int:
 
 def count_common(left: Spans, right: Spans) -> int:
     return count(left) + count(right) - count(union(left + right))
+
+
+def overlap(few: Spans, many: Spans) -> bool:
+    for first, last in few:
+        before = bisect_left(many, (last + 1,))
+        if before and many[before - 1][1] >= first:
+            return True
+    return False

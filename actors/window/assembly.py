@@ -3,9 +3,11 @@
 It serves new batches, late parts, re-uploads, seams, restarts and joins across groups alike.
 """
 
+import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from actors.window.identity import (
     BATCH_FILES,
@@ -16,22 +18,26 @@ from actors.window.identity import (
     by_identity,
     counter_key,
     identity,
+    series_key,
     sidecar_keys,
     tag_key,
 )
 from actors.window.upload import MAIN_KINDS, MOST_CANDIDATES, Context, Upload, gather, in_order, is_counted
-from protocol.names import Kind
+from protocol.names import Kind, is_disc_file
 from protocol.release import OPEN_SECONDS, PAUSE_SECONDS, Sighting
 
 BATCH_RELEASES = 20
+
+_DISC = re.compile(r"(?:cd|dvd|dis[ck])[ ._]?\d+", re.I)
 
 
 def assemble(sightings: Iterable[Sighting], merged: Mapping[int, int]) -> list[Upload]:
     """`merged` gives the release of each piece that bodies have placed."""
     uploads = [copy for same in by_identity(sightings).values() for copy in _copies(same)]
     uploads = _regroup(uploads, _tag, lambda kin: gather(kin, PAUSE_SECONDS, _complements))
-    uploads = _fold_sidecars(uploads)
+    uploads = _fold_sidecars(uploads, _names_of)
     uploads = _regroup(uploads, lambda upload: album_key(upload.sightings), _albums)
+    uploads = _fold_sidecars(uploads, _series_of)
     uploads = _regroup(uploads, _counter, lambda kin: gather(kin, COUNTING_SECONDS, _counts_on))
     uploads = _regroup(uploads, large_counter, _mark_batches)
     return _regroup(uploads, lambda upload: _merged_into(upload, merged), _unite) if merged else uploads
@@ -102,23 +108,33 @@ def _is_sidecar(upload: Upload) -> bool:
     return all(each.kind in SIDECARS for each in upload.sightings)
 
 
-def _fold_sidecars(uploads: list[Upload]) -> list[Upload]:
-    sidecars = list(filter(_is_sidecar, uploads))
+def _fold_sidecars(uploads: list[Upload], names_of: Callable[[Upload], set[Key]]) -> list[Upload]:
+    """Each sidecar goes to the nearest upload that shares one of its names and lacks such a file."""
+    sidecars = {upload: names_of(upload) for upload in in_order(filter(_is_sidecar, uploads))}
     if not sidecars:
         return uploads
-    rest = [upload for upload in uploads if not _is_sidecar(upload)]
-    hosts: dict[Key, list[Upload]] = defaultdict(list)
-    for upload in rest:
-        for key in _names_of(upload):
-            hosts[key].append(upload)
-    for sidecar in in_order(sidecars):
-        near = {host for key in _names_of(sidecar) for host in hosts[key] if host.gap_to(sidecar) <= OPEN_SECONDS}
-        nearest = sorted(in_order(near), key=sidecar.gap_to)[:MOST_CANDIDATES]
-        if host := next((host for host in nearest if not host.shares_file(sidecar)), None):
-            host.absorb(sidecar)
+    rest = [upload for upload in uploads if upload not in sidecars]
+    hosts: dict[Key, list[tuple[int, Upload]]] = {key: [] for keys in sidecars.values() for key in keys}
+    for upload in sorted(rest, key=attrgetter("first")):
+        for key in hosts.keys() & names_of(upload):
+            hosts[key].append((upload.first, upload))
+    for sidecar, keys in sidecars.items():
+        around = {host for key in keys for host in _around(hosts[key], sidecar.first)}
+        near = [host for host in around if host.gap_to(sidecar) <= OPEN_SECONDS and not host.shares_file(sidecar)]
+        if near:
+            min(in_order(near), key=sidecar.gap_to).absorb(sidecar)
         else:
             rest.append(sidecar)
     return rest
+
+
+def _around(starts: list[tuple[int, Upload]], time: int) -> list[Upload]:
+    place = bisect_left(starts, time, key=itemgetter(0))
+    return [upload for _, upload in starts[max(place - MOST_CANDIDATES, 0) : place + MOST_CANDIDATES]]
+
+
+def _series_of(upload: Upload) -> set[Key]:
+    return {series_key(upload.head)} if Context.ALBUM in upload.context or _is_sidecar(upload) else set()
 
 
 def _names_of(upload: Upload) -> set[Key]:
@@ -137,22 +153,46 @@ def _albums(lone_files: list[Upload]) -> list[Upload]:
 
 
 def _counter(upload: Upload) -> Key | None:
-    if any(each.title for each in upload.sightings):
+    """A title says what belongs to it, except that one read from the names of tracks leaves out their cover."""
+    if _has_title(upload) and not any(each.kind is Kind.AUDIO for each in upload.sightings):
         return None
     head = upload.head
-    return counter_key(head) if head.files > 1 and (head.files < BATCH_FILES or not head.readable) else None
+    may_be_batch = head.files >= BATCH_FILES and head.readable and head.kind is not Kind.PAR2
+    return counter_key(head) if head.files > 1 and not may_be_batch else None
+
+
+def _has_title(upload: Upload) -> bool:
+    return any(each.title for each in upload.sightings)
 
 
 def _counts_on(host: Upload, upload: Upload) -> bool:
-    return _complements(host, upload) and not (_stands_alone(upload) and _stands_alone(host))
+    if not _complements(host, upload):
+        return False
+    return not (_stands_alone(upload) and _stands_alone(host)) or _is_next_disc(host, upload)
+
+
+def _is_next_disc(host: Upload, upload: Upload) -> bool:
+    works = _discs_of(upload)
+    return bool(works) and not _has_title(upload) and not works.isdisjoint(_discs_of(host))
+
+
+def _discs_of(upload: Upload) -> set[str]:
+    return {_DISC.sub("", each.stem) for each in upload.sightings if _DISC.search(each.stem)}
 
 
 def _stands_alone(upload: Upload) -> bool:
-    """Whether it is a work in its own right. Random names, numbered tracks, covers and sidecars are parts of one."""
+    """Whether it is a work in its own right. Random names, numbered tracks, covers and samples are parts of one."""
     return Context.ALBUM in upload.context or any(
-        each.readable and (each.kind in MAIN_KINDS or (each.kind is Kind.AUDIO and not each.name[0].isdigit()))
-        for each in upload.sightings
+        each.title or (each.readable and _is_work(each)) for each in upload.sightings
     )
+
+
+def _is_work(file: Sighting) -> bool:
+    if file.kind is Kind.AUDIO:
+        return not file.name[0].isdigit()
+    if file.kind is Kind.VIDEO:
+        return not ("sample" in file.name.lower() or is_disc_file(file.name))
+    return file.kind in MAIN_KINDS
 
 
 def large_counter(upload: Upload) -> Key | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from actors.window.strays import ANONYMOUS_LENGTH
 from protocol.keys import hash_key
-from protocol.names import Kind, fold, is_release_name
+from protocol.names import Kind, fold, is_disc_file, is_release_name
 from protocol.release import MINUTE, OPEN_SECONDS, PAUSE_SECONDS, Sighting
 from protocol.segments import segments_of
 
@@ -18,6 +18,7 @@ BATCH_FILES = 100
 SIDECARS = (Kind.PAR2, Kind.SIDECAR)
 DIGITS = re.compile(r"\d+")
 
+_SPOKEN_EPISODE = re.compile(r"s\d+e\d+|(?:episode|folge)[ ._]?\d", re.I)  # "Artist - 05" is a track.
 _STEM_KINDS = (Kind.ARCHIVE, Kind.VIDEO, *SIDECARS)
 _fold = lru_cache(1 << 14)(fold)
 
@@ -56,9 +57,18 @@ def album_key(sightings: Sequence[Sighting]) -> Key | None:
         return None
     if not (DIGITS.search(head.stem) and (head.readable or head.stem.isdigit())):
         return None
-    if head.kind not in (Kind.PICTURE, Kind.AUDIO) and is_release_name(f"{head.title} {head.stem}"):
+    if head.kind not in (Kind.PICTURE, Kind.AUDIO) and (
+        is_release_name(f"{head.title} {head.stem}") or is_disc_file(head.name)
+    ):
+        return None
+    if head.kind is Kind.AUDIO and _SPOKEN_EPISODE.search(head.stem):
         return None
     return head.poster, DIGITS.sub("#", f"\talbum {head.title}\t{head.name}").casefold(), head.rule
+
+
+def series_key(sighting: Sighting) -> Key:
+    """What the members of an album share with each other, and with a sidecar that is named for them all."""
+    return sighting.poster, "\tseries " + _fold(DIGITS.sub("", sighting.title or sighting.stem)), sighting.rule
 
 
 def by_identity(sightings: Iterable[Sighting]) -> dict[Key, list[Sighting]]:
@@ -71,17 +81,19 @@ def by_identity(sightings: Iterable[Sighting]) -> dict[Key, list[Sighting]]:
 def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
     """For sightings of one identity: the hash of each key that could join them to others, and its reach in seconds."""
     yield hash_key(key), OPEN_SECONDS
-    if album := album_key(sightings):
-        yield hash_key(album), OPEN_SECONDS
+    if album_key(sightings) or all(each.kind in SIDECARS for each in sightings):
+        yield hash_key(series_key(sightings[0])), OPEN_SECONDS
     if sightings[0].title or sightings[-1].title:
         for stem in sidecar_keys(sightings) - {key}:
             yield hash_key(stem), OPEN_SECONDS
-    for each in {(each.files, each.tag, not each.title): each for each in sightings}.values():
+    for each in {
+        (each.files, each.tag, not each.title or each.kind is Kind.AUDIO): each for each in sightings
+    }.values():
         if tag := tag_key(each):
             yield hash_key(tag), PAUSE_SECONDS
         if each.files >= BATCH_FILES:
             yield hash_key(counter_key(each)), PAUSE_SECONDS
-        elif each.files > 1 and not each.title:
+        elif each.files > 1 and (not each.title or each.kind is Kind.AUDIO):
             yield hash_key(counter_key(each)), COUNTING_SECONDS
 
 

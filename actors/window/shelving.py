@@ -127,29 +127,26 @@ class Shelving:
 
     def overlapped_pieces(self) -> set[int]:
         """Only a piece with the same part of the same file can hold one of the batch's articles."""
-        by_name: dict[tuple[str, int], list[Sighting]] = defaultdict(list)
-        for old in self._old():
-            by_name[old.name, old.total].append(old)
-        return {
-            old.piece
-            for new in self._new
-            for old in by_name.get((new.name, new.total), ())
-            if abs(old.first - new.first) <= DAY + old.last - old.first + new.last - new.first
-            and spans.count_common(old.parts, new.parts)
-        }
+        stored = self._old()
+        names = {old.name for old in stored}
+        arrived: dict[tuple[str, int], list[Span]] = defaultdict(list)
+        for new in self._new:
+            if new.name in names:
+                arrived[new.name, new.total] += new.parts
+        parts = {file: spans.union(some) for file, some in arrived.items()}
+        return {old.piece for old in stored if spans.overlap(old.parts, parts.get((old.name, old.total), ()))}
 
     def drop_repeats(self, overlapped: Mapping[int, bytes]) -> None:
         """A message-id is stored once. That is what makes crossposts, retries and reading a range again harmless."""
         self._attach(overlapped)
-        by_name: dict[str, list[Sighting]] = defaultdict(list)
+        known: dict[str, set[bytes]] = defaultdict(set)  # By file name.
         for piece in overlapped:
             for old in self._pieces[piece]:
-                by_name[old.name].append(old)
+                known[old.name].update(segments.segments_of(old).ids.split())
         fresh: list[Sighting] = []
         for new in self._new:
-            if new.name in by_name or segments.has_repeated_parts(new):
-                known = {each for old in by_name.get(new.name, ()) for each in segments.segments_of(old).ids.split()}
-                rest = segments.without(new, known)
+            if new.name in known or segments.has_repeated_parts(new):
+                rest = segments.without(new, known[new.name])
                 self._tally["repeated"] += new.articles - (rest.articles if rest else 0)
                 fresh += [rest] if rest else []
             else:

@@ -6,7 +6,7 @@ from collections import Counter
 from actors.window.identity import DIGITS, SIDECARS
 from actors.window.judge import judge_release
 from actors.window.upload import MAIN_KINDS, Context, Upload
-from protocol.names import Kind, is_release_name
+from protocol.names import Kind, is_disc_file, is_release_name
 from protocol.randomness import is_readable
 from protocol.release import File, Release, Sighting, files_of
 from protocol.words import words_of
@@ -19,7 +19,7 @@ def summarize(release_id: int, upload: Upload) -> Release:
     heads = [file.head for file in files]
     largest = max(files, key=lambda file: file.size).head
     is_album = Context.ALBUM in upload.context
-    title = _album_title(heads) if is_album else _title(files, Context.SHARES_TITLE in upload.context)
+    title = (is_album and _album_title(heads)) or _title(files, Context.SHARES_TITLE in upload.context)
     counted = 0 if Context.IN_BATCH in upload.context else max([head.files for head in heads])
     segments, segment_total = sum([file.have for file in files]), sum([head.total for head in heads])
     numbered = len({head.number for head in heads if head.number and head.files == counted})
@@ -61,11 +61,14 @@ def _title(files: list[File], shares_title: bool) -> str:
     for file in files:
         if file.head.readable and (rank := _naming_rank(file.head, len(files))):
             stems[rank, file.head.stem] += file.size
-    return max(stems, key=lambda stem: (stem[0], stems[stem], stem[1]), default=(0, ""))[1]
+    _, stem = max(stems, key=lambda stem: (stem[0], stems[stem], stem[1]), default=(0, ""))
+    return stem.removeprefix("00-")  # An album's sidecars pose as track 0, to be sorted first.
 
 
 def _naming_rank(head: Sighting, files: int) -> int:
     """A par2 or a playlist is named for the whole; a cover or a readme beside random names says nothing."""
+    if is_disc_file(head.name):
+        return 0
     if head.kind in MAIN_KINDS:
         return 3
     if head.kind in SIDECARS and not head.name.lower().endswith((".txt", ".url", ".log")):

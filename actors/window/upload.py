@@ -6,7 +6,7 @@ from enum import IntFlag, auto
 from protocol import spans
 from protocol.names import Kind
 from protocol.release import Sighting
-from protocol.spans import Spans
+from protocol.spans import Span, Spans
 
 MOST_CANDIDATES = 64  # Keeps thousands of uploads under one key from costing their square.
 MAIN_KINDS = (Kind.ARCHIVE, Kind.VIDEO, Kind.BOOK, Kind.EXECUTABLE)
@@ -96,9 +96,14 @@ def is_counted(sighting: Sighting) -> bool:
 
 
 def _note_parts(parts: dict[str, Spans], sightings: Iterable[Sighting]) -> None:
+    more: dict[str, list[Span]] = {}
     for each in sightings:
-        known = parts.get(each.name)
-        parts[each.name] = spans.union(known + each.parts) if known else each.parts
+        if each.name in parts:
+            more.setdefault(each.name, []).extend(each.parts)
+        else:
+            parts[each.name] = each.parts
+    for name, some in more.items():
+        parts[name] = spans.union([*parts[name], *some])
 
 
 def _note_counters(counters: dict[int, dict[int, str]], sightings: Iterable[Sighting]) -> None:

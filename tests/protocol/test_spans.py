@@ -17,6 +17,7 @@ def test_spans_behave_as_sets():
         assert all(before[1] + 1 < after[0] for before, after in pairwise(left))
         assert spans.count(left) == len(members(left))
         assert spans.count_common(left, right) == len(members(left) & members(right))
+        assert spans.overlap(left, right) == bool(members(left) & members(right))
 
 
 def test_a_bridge_closes_small_gaps():

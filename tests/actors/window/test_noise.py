@@ -180,3 +180,18 @@ def test_a_tool_rule_comes_before_the_per_article_test(uploader):
 )
 def test_a_lone_executable_posing_as_a_film_is_garbage(post, names, rule):
     assert [listing.release.rule for listing in index(post(counted(names), START))] == [rule]
+
+
+@pytest.mark.parametrize(
+    ("subject", "files"),
+    [
+        ('"harbour_{n}.jpg" yEnc (1/1)', 6000),
+        ('"harbour.vol{n}+1.par2" yEnc (1/1)', 6000),
+        ('"harbour.rar" yEnc (1/2)', 1),
+        ('"harbour.rar" yEnc ({n}1/900000) {n}', 1),
+    ],
+)
+def test_thousands_of_articles_under_one_name_are_one_release(subject, files):
+    articles = [Article(subject.format(n=n).encode(), "Ilse", f"{n}@b", START, 9000, (GROUP,)) for n in range(6000)]
+    [listing] = Indexer(articles).read_all(chunk=lambda: 3000, flushes=lambda: True).catalog()
+    assert (listing.release.files, len(listing.stored)) == (files, 6000)

@@ -54,6 +54,25 @@ def test_without_a_title_the_stem_joins_volumes_par2_and_sample(post):
     assert titles(index(post(quoted(*rar_names(EPISODE), f"{EPISODE}-sample.mkv"), START))) == [EPISODE]
 
 
+@pytest.mark.parametrize(
+    ("names", "title"),
+    [
+        ([*rar_names(EPISODE), f"{EPISODE}.subs.rar", "mo-qh-sample.mkv", "proof.jpg"], EPISODE),
+        (["Harbour Planner.part1.exe", "Harbour Planner.part2.rar"], "Harbour Planner"),
+        (["Quiet.Harbour.CD1.rar", "Quiet.Harbour.CD1.r00", "Quiet.Harbour.CD2.rar"], "Quiet.Harbour.CD1"),
+        (["VIDEO_TS.IFO", "VIDEO_TS.VOB", "VTS_01_1.VOB", "VTS_01_2.VOB", "Quiet Harbour.par2"], "Quiet Harbour"),
+        (["00001.m2ts", "00002.m2ts", "index.bdmv", "Quiet Harbour.par2"], "Quiet Harbour"),
+        (["00-mossy-low_water.m3u", "01-mossy-ebb.flac", "02-mossy-tide.flac"], "mossy-low_water"),
+        (["Mossy - Shoal - 01 - Ebb.mp3", "Mossy - Shoal - 02 - Tide.mp3", "cover.jpg"], "Mossy - Shoal"),
+        ([*(f"xQ7zK9vW2pLq{n}Rt4mZ" for n in range(120)), "Quiet Harbour.par2"], "Quiet Harbour"),
+    ],
+)
+def test_a_file_counter_joins_the_parts_of_one_work(post, names, title):
+    indexer = Indexer(post(counted(names), START))
+    [listing] = indexer.read_all(chunk=lambda: 5, flushes=lambda: True).catalog()
+    assert (listing.release.title, listing.release.complete) == (title, True)
+
+
 def test_counters_tell_apart_uploads_that_share_a_title(post):
     stems = ["Salted Almanac", "Woollen Regatta"]
     uploads = [post(counted(rar_names(stem), "Ilse's shelf"), START + n * 9) for n, stem in enumerate(stems)]
@@ -171,6 +190,7 @@ def test_an_album_takes_members_for_a_day_and_a_lone_member_stays_as_it_was(post
         "Quiet.Harbour.2019.03.0{}.mp4",
         "Quiet Harbour Episode {}.mkv",
         "Quiet Harbour Ep{}.avi",
+        "Quiet Harbour Episode {}.mp3",
         "harbour backup {}.zip",
         "harbour {}.nfo",
         "xQ7zK9vW2pLqRt{}mZ.jpg",
@@ -197,6 +217,11 @@ def test_a_sidecar_is_folded_into_its_release(post, ending, stem, delay):
     )
     catalog = index(*uploads)
     assert (grouping(catalog), titles(catalog)) == (apart(flat(*uploads)), [EPISODE])
+
+
+def test_a_sidecar_named_for_an_album_is_folded_into_it(post):
+    names = ["harbour_1998.par2", "harbour_1998_01.jpg", "harbour_1998_02.jpg"]
+    assert titles(index(post(quoted(*names), START))) == ["harbour_1998"]
 
 
 def test_a_sidecar_of_another_poster_or_day_stays_apart(post):

@@ -78,18 +78,28 @@ class World:
         files = [(tag + COUNTED(n, total, self.uploader.random_name()), 3) for n in range(1, min(total, 25) + 1)]
         return self.post(files, pace=self.random.choice((5, 0.01, 0.0017)))
 
+    def tell_of_a_random_set_that_another_posts_again(self):
+        files = self.rar_files(stem=self.uploader.random_name(), style=self.random.choice((Style.UNTITLED, Style.BARE)))
+        return self.post(files) + self.post(files, self.gap(), poster=self.titles.poster())
+
     def tell_of_a_long_random_file(self):
         return self.post([(BARE(self.uploader.random_name()), 120)], pace=20)
 
     def tell_of_an_album(self):
         stem, step = self.titles.gallery().replace(" ", "_"), self.random.choice((5, HOUR, 7 * HOUR))
         pictures = [self.post([(BARE(f"{stem}_{n % 11:03}.jpg"), 2)], n * step) for n in range(13)]
-        sidecar = self.post([(BARE(f"{stem}_001.par2"), 1)], self.gap())
-        return flat(*pictures, sidecar if self.random.random() < 0.3 else [])
+        sidecar = self.post([(BARE(stem + self.random.choice((".par2", "_001.par2"))), 1)], self.gap())
+        return flat(*pictures, sidecar if self.random.random() < 0.6 else [])
 
     def tell_of_tracks(self):
-        files = [(COUNTED(n, 6, f"{n:02} - {self.titles.phrase()}.mp3"), 2) for n in range(1, 6)]
+        album = self.random.choice(("", f"{self.titles.person()} - "))
+        files = [(COUNTED(n, 6, f"{album}{n:02} - {self.titles.phrase()}.mp3"), 2) for n in range(1, 6)]
         return self.post([*files, (COUNTED(6, 6, "folder.jpg"), 1)])
+
+    def tell_of_discs(self):
+        film = self.titles.film()
+        names = [f"{film}.CD{disc}.{ending}" for disc in (1, 2) for ending in ("rar", "r00")] + ["short-sample.avi"]
+        return self.post([(COUNTED(n, 5, name), 2) for n, name in enumerate(names, 1)])
 
     def tell_of_a_batch(self):
         total, step = self.random.choice((120, 500)), self.random.choice((5, HOUR, 2.9 * HOUR))
@@ -117,6 +127,10 @@ class World:
 
     def tell_of_noise(self):
         self.dropped += flat(self.uploader.noise(self.at, count=300, pace=1), self.uploader.chatter(self.at))
+
+    def tell_of_misdated_spam(self):
+        date = formatdate(START + self.random.choice((9, -900)) * DAY)
+        self.dropped += changed(self.uploader.noise(self.at, count=1500, pace=100), date=date)
 
     def tell_of_garbage(self):
         for _ in range(4):
