@@ -50,7 +50,7 @@ class Answer(msgspec.Struct, frozen=True):
     inspection: Inspection = Inspection()
 
 
-class Signature(msgspec.Struct):
+class Signature(msgspec.Struct, frozen=True):
     """A way of posting, and what probing it has brought."""
 
     id: int

@@ -51,10 +51,6 @@ def any_due(database: Database) -> bool:
     return bool(database.rows("reviews/any")[0].due)
 
 
-def due_sets(session: Session, limit: int) -> list[DueSet]:
-    return [DueSet(*row) for row in session.rows("merges/due", limit=limit)]
-
-
 class Reviews:
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -91,6 +87,9 @@ class Reviews:
             self._session.run("merges/put_lists", lists=_json(list({it.id: it for it in lists}.values())), spent=spent)
         if fingerprints:
             self._session.run("merges/add_fingerprints", fingerprints=_json(fingerprints))
+
+    def due_sets(self, limit: int, untried_seconds: float) -> list[DueSet]:
+        return [DueSet(*row) for row in self._session.rows("merges/due", limit=limit, seconds=untried_seconds)]
 
     def matches(self, due: DueSet, reach: int) -> list[Match]:
         rows = self._session.rows("merges/matches", set=due.id, time=due.time, release=due.release, reach=reach)

@@ -13,7 +13,7 @@ from actors.probe.review import Review, is_news, review
 from actors.probe.signatures import JUDGED_PROBES, signature_of, tier_for
 from actors.probe.targets import Targets
 from actors.window.judge import Rule
-from protocol.entry import Entry
+from protocol.entry import Entry, State
 from protocol.probes import Answer, Candidate, Signature
 from protocol.release import File
 from storage.catalog import read_contents
@@ -101,17 +101,15 @@ class Ladder(Actor[Never]):
         candidates = [each for case, result in results for each in _candidates(case, result, standings)]
         store.queue([case.entry for case in cases], candidates, self._providers[0])
 
-        named, signatures = [], dict[int, Signature]()
+        named, signatures = [], []
         for case, result in results:
-            sources = [result.record.named_by or ""] if result.record.name and not case.entry.name else []
-            sources += self._adopt_nzbs(shelf, case, answers)
-            named += sources
+            record, adopted = result.record, self._adopt_nzbs(shelf, case, answers)
+            is_listable = case.entry.state is State.PENDING and record.name and not record.fragment
+            named += [record.named_by or ""] * bool(is_listable) + adopted
             if not (case.entry.readable or case.entry.name):
-                signature = signatures.setdefault((new := signature_of(case.files)).id, new)
-                signature.probes += len(costs[case.entry.id])
-                signature.bytes += sum(costs[case.entry.id])
-                signature.hits += bool(sources)
-        store.count(signatures.values())
+                cost, hits = costs[case.entry.id], bool(record.name or adopted)
+                signatures.append(replace(signature_of(case.files), probes=len(cost), bytes=sum(cost), hits=int(hits)))
+        store.count(signatures)
         return named
 
     def _adopt_nzbs(self, shelf: StoredShelf, case: _Case, answers: Mapping[int, Answer]) -> list[str]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,13 @@ def entry_row(entry: Entry) -> tuple[str, ...]:
 
 
 def show(release: str, as_json: bool) -> None:
-    entry, files = _get(release)
+    with _catalog() as catalog:
+        entry, files = _get(catalog, release)
+        merges = catalog.merges(entry.id)
     if as_json:
         listing = [{"name": it.head.name, "size": it.size, "segments": it.have, "total": it.head.total} for it in files]
-        terminal.say_json(_as_json(entry) | {"files": listing})
+        log = [asdict(it) | {"release": format_id(it.release)} for it in merges]
+        terminal.say_json(_as_json(entry) | {"files": listing, "merges": log})
         return
     found = entry.findings
     facts = {
@@ -55,14 +59,23 @@ def show(release: str, as_json: bool) -> None:
         "Password": entry.known_password or ("needed, not known" if found and found.passworded else ""),
         "Inside": found.inner_name if found else "",
         "IMDb": found.imdb if found else "",
+        "Warning": "an article's body is missing or damaged"
+        if found and (found.body_missing or found.body_damaged)
+        else "",
     }
     terminal.table((name, value) for name, value in facts.items() if value)
     terminal.say()
     terminal.table((terminal.size(it.size), f"{it.have}/{it.head.total}", it.head.name) for it in files)
+    if merges:
+        terminal.say()
+        terminal.table((f"merged by {it.evidence}", format_id(it.release), it.title) for it in merges)
+    for line in ["", *found.nfo.expandtabs().splitlines()] if found and found.nfo else ():
+        terminal.say(line)
 
 
 def nzb(release: str) -> None:
-    entry, files = _get(release)
+    with _catalog() as catalog:
+        entry, files = _get(catalog, release)
     sys.stdout.buffer.writelines(write_nzb(entry.label, entry.known_password, files))
 
 
@@ -84,12 +97,11 @@ def _catalog() -> Iterator[Catalog]:
         yield Catalog(site.database)
 
 
-def _get(release: str) -> tuple[Entry, list[File]]:
+def _get(catalog: Catalog, release: str) -> tuple[Entry, list[File]]:
     release_id = parse_id(release)
     if release_id is None:
         raise Problem(f"{release!r} is not a release's id: `newsreel search` shows them")
-    with _catalog() as catalog:
-        found = catalog.get(release_id)
+    found = catalog.get(release_id)
     if not found:
         raise Problem(f"no release has the id {release}")
     return found

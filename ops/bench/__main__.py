@@ -1,0 +1,26 @@
+import importlib
+import sys
+
+from gevent import monkey
+
+BENCHMARKS = {
+    "stream": "headers:stream",
+    "groups": "headers:groups",
+    "claims": "probes:claims",
+    "lanes": "probes:lanes",
+}
+
+
+def main() -> None:
+    monkey.patch_all()
+    names = sys.argv[1:] or list(BENCHMARKS)
+    if not set(names) <= set(BENCHMARKS):
+        sys.exit(f"the benchmarks are {', '.join(BENCHMARKS)}")
+    for name in names:
+        module, _, function = BENCHMARKS[name].partition(":")
+        benchmark = getattr(importlib.import_module(f"ops.bench.{module}"), function)
+        print(f"\n{name}: {benchmark.__doc__}", flush=True)
+        benchmark()
+
+
+main()

@@ -1,0 +1,81 @@
+"""What the benchmarks share: a throw-away site, helper processes, and meters."""
+
+import multiprocessing
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import psutil
+from gevent import monkey, socket
+
+from ops import config, logs, runtime
+from ops.site import Site, opened
+
+
+@contextmanager
+def scratch_site(toml: str = "") -> Iterator[Site]:
+    logs.configure(verbose=False)
+    runtime.prepare()
+    with tempfile.TemporaryDirectory(prefix="newsreel-bench-") as folder:
+        home = Path(folder)
+        home.chmod(0o711)
+        (home / "config.toml").write_text(toml)
+        with opened(home, config.load(home, {})) as site:
+            yield site
+
+
+def provider_toml(port: int, connections: int, groups: str) -> str:
+    return (
+        f'[[providers]]\nhost = "127.0.0.1"\nport = {port}\ntls = false\nusername = "reader"\npassword = "secret"\n'
+        f'connections = {connections}\ndaily_probe_gb = 1e6\n[index]\ngroups = ["{groups}"]\nhistory = "all"\n'
+    )
+
+
+@contextmanager
+def helper(work: Callable[..., None], *arguments: object) -> Iterator[Connection]:
+    """The other side runs in a process of its own, so that its CPU time and memory are not counted."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_run_helper, args=(work, theirs, *arguments), daemon=True)
+    process.start()
+    try:
+        yield ours
+    finally:
+        process.kill()
+        process.join()
+
+
+def _run_helper(work: Callable[..., None], pipe: Connection, *arguments: object) -> None:
+    monkey.patch_all()
+    work(pipe, *arguments)
+
+
+def receive(pipe: Connection) -> Any:
+    socket.wait_read(pipe.fileno())
+    return pipe.recv()
+
+
+def own_cpu_seconds() -> float:
+    return sum(psutil.Process().cpu_times()[:2])
+
+
+def database_cpu_seconds(site: Site) -> float:
+    server = psutil.Process(int((site.home / "postgres/data/postmaster.pid").read_text().split()[0]))
+    seconds = sum(server.cpu_times()[:4])
+    for child in server.children():
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(child.cpu_times()[:2])
+    return float(seconds)
+
+
+def resident_megabytes() -> float:
+    return float(psutil.Process().memory_info().rss / 2**20)
+
+
+def value(site: Site, query: str) -> Any:
+    with site.database.session() as session:
+        cursor = session.connection.execute(query.encode())
+        return next(iter(cursor.fetchall()))[0] if cursor.description else None

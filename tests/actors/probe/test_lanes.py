@@ -1,0 +1,154 @@
+"""The lanes, their dispatcher, and what makes them stand still."""
+
+import pytest
+from msgspec.structs import replace
+from prometheus_client import REGISTRY
+
+from actors.probe import signatures
+from actors.probe.budget import DRAWS, affordable
+from ops.commands.daemon import catch_up
+from ops.errors import Problem
+from ops.simulator import hidden
+from ops.simulator.posts import Style, Tool
+from ops.simulator.server import Fault, Provider
+from protocol.probes import Signature, Tier
+from protocol.release import DAY
+from storage.disk import GB, Disk
+from storage.probes import ProbeQueue
+from supervision.states import current_states
+from tests.harness import configuration, post
+
+PROBING = {"enabled": True}
+
+
+def hidden_uploads(uploader, start, count):
+    return [hidden.by_yenc_name(uploader, uploader.titles.episode(), start + at) for at in range(count)]
+
+
+def test_cut_replies_put_candidates_back(provider, uploader, probe, start):
+    uploads = hidden_uploads(uploader, start, 30)
+    post(provider, uploads)
+    provider.inject(Fault.CLOSE, "BODY", times=3, after=2)
+    assert {entry.label for entry in probe()} == {upload.title for upload in uploads}
+
+
+@pytest.mark.parametrize("victim", ["probe-0", "dispatcher-0", "ladder", "merger", "broker-0"])
+def test_a_kill_in_mid_work_loses_nothing(indexer, provider, uploader, start, victim):
+    uploads = [hidden.by_par2_merge(uploader, uploader.titles.episode(), start + at) for at in range(8)]
+    post(provider, uploads)
+    gate = provider.pause_at("BODY", after=5)
+    with indexer.running(probe=PROBING) as tree:
+        assert gate.reached.wait(30)
+        tree.root.find(victim).greenlet.kill()
+        gate.release.set()
+        indexer.wait_for(*uploads)
+
+
+@pytest.mark.parametrize(("budget", "state"), [({}, "pending"), ({"daily_probe_gb": 1}, "listed")])
+def test_a_later_provider_is_asked_only_if_it_has_a_budget(provider, uploader, probe, start, budget, state):
+    [upload] = hidden_uploads(uploader, start, 1)
+    provider.post([replace(article, body=None) for article in upload.articles])
+    with Provider() as second:
+        post(second, [upload])
+        providers = configuration(provider)["providers"] + configuration(second, provider=budget)["providers"]
+        assert [entry.state for entry in probe(providers=providers)] == [state]
+        assert second.bodies_fetched.total() == len(budget)
+        assert not second.commands["XOVER"]
+
+
+def test_probing_stops_at_the_budget(indexer, provider, uploader, probe, start):
+    post(provider, hidden_uploads(uploader, start, 60))
+    probe(probe={"daily_gb": 0.001})
+    queue = ProbeQueue(indexer.database)
+    assert 0 < sum(queue.spent_today().values()) < 1_050_000
+    assert queue.waiting()["lone_file"] == 60 - provider.bodies_fetched.total()
+
+
+def test_the_backlog_leaves_a_reserve_for_fresh_posts():
+    morning, night = 100 * DAY + 60, 101 * DAY - 60
+    assert [bool(affordable(draw, 10e9, 6e9, morning)) for draw in DRAWS] == [True, True] + [False] * 5
+    assert all(affordable(draw, 10e9, 6e9, night) for draw in DRAWS)
+    assert not any(affordable(draw, 10e9, 10e9, night) for draw in DRAWS)
+
+
+@pytest.mark.parametrize(
+    ("probes", "hits", "age", "tiers"),
+    [
+        (199, 0, 9 * DAY, {Tier.LONE_FILE}),
+        (999, 0, 9 * DAY, {Tier.UNPROMISING}),
+        (1000, 0, DAY, {Tier.UNPROMISING}),
+        (1000, 0, 3 * DAY, {Tier.LONE_FILE, None}),
+        (1000, 1, 3 * DAY, {Tier.UNPROMISING}),
+        (1000, 100, 3 * DAY, {Tier.LONE_FILE}),
+    ],
+)
+def test_a_signature_is_judged_by_what_it_has_named(probes, hits, age, tiers):
+    signature = Signature(1, "", probes, probes * 740_000, hits, age)
+    assert {signatures.tier_for(Tier.LONE_FILE, release, signature) for release in range(200)} == tiers
+
+
+def test_a_verdict_withdraws_the_candidates_that_were_already_queued(indexer, provider, uploader, probe, start):
+    def nameless(at):
+        files = {"".join(uploader.random.choices("0123456789abcdef", k=32)): uploader.random.randbytes(20_000)}
+        return hidden.upload_of(uploader, files, start + at, style=Style.BARE, tool=Tool.NYUU)
+
+    post(provider, map(nameless, range(300)))
+    probe(probe={"daily_gb": 0.0005})
+    fetched = provider.bodies_fetched.total()
+    assert indexer.sql("SELECT probes, hits FROM signatures") == [(fetched, 0)]
+    indexer.sql("UPDATE signatures SET probes = 1000, since = now() - interval '3 days'")
+    probe()
+    assert provider.bodies_fetched.total() - fetched < 20
+    assert not any(ProbeQueue(indexer.database).waiting().values())
+
+
+def test_the_metrics_tell_what_probing_did(provider, uploader, probe, start):
+    def values():
+        series = {
+            "newsreel_probes_total": {"outcome": "inspected"},
+            "newsreel_probe_claims_total": {"tier": "lone_file"},
+            "newsreel_names_found_total": {"source": "par2"},
+            "newsreel_merges_total": {"evidence": "par2"},
+        }
+        return [REGISTRY.get_sample_value(name, labels) or 0 for name, labels in series.items()]
+
+    before = values()
+    post(provider, [hidden.by_par2_merge(uploader, uploader.titles.film(), start)])
+    probe()
+    assert [after - earlier for after, earlier in zip(values(), before, strict=True)] == [4, 3, 1, 3]
+
+
+def test_the_floor_has_a_margin_for_resuming():
+    disk, seen = Disk(None), []
+    for free in (13, 11.9, 12.5, 5.9, 6.5, 7.1, 13.1):
+        disk.note(free * GB, 1000 * GB)
+        seen.append(disk.is_low + disk.is_full)
+    assert seen == [0, 1, 1, 2, 2, 1, 0]
+    disk.note(6 * GB, 100 * GB)
+    assert not disk.is_low
+
+
+def test_below_the_floor_only_the_tail_goes_on_and_pending_releases_make_room(indexer, provider, uploader, start):
+    listed, old = uploader.rar_set(start), uploader.random_set(start)
+    post(provider, [listed, old])
+    indexer.sync()
+    tree = indexer.tree(probe=PROBING)
+    tree.disk.set_floor_bytes = 10 * GB
+    tree.disk.note(8 * GB, 1000 * GB)
+    with tree.running():
+        indexer.wait_until(lambda: [release.state for release in indexer.catalog()] == ["listed"])
+        post(provider, [new := uploader.rar_set(start + 60)])
+        indexer.wait_for(listed, new)
+        assert current_states()["dispatcher-0"] == current_states()["window-history-0"] == "disk low"
+        assert not provider.commands["BODY"]
+        tree.disk.note(20 * GB, 1000 * GB)
+        provider.wait_for(lambda: provider.commands["BODY"], 30)
+
+
+def test_sync_names_the_floor(indexer, provider, uploader, start):
+    post(provider, [uploader.rar_set(start)])
+    tree = indexer.tree()
+    tree.disk.set_floor_bytes = 10 * GB
+    tree.disk.note(8 * GB, 1000 * GB)
+    with pytest.raises(Problem, match="below its floor"):
+        catch_up(tree)
