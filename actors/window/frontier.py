@@ -55,7 +55,7 @@ class Frontier:
 
 
 def _was_leapt_from(dates: Integers, places: Integers, past: Integers) -> NDArray[np.bool_]:
-    """Whether each date is within a day of where the frontier stood, lately, before a leap. `places` index `past`.
+    """Whether each date was good enough for the frontier as it stood before a recent leap. `places` index `past`.
 
     A burst of spam that is dated ahead drags the frontier away from the real articles, which then seem far behind it.
     """
@@ -63,5 +63,5 @@ def _was_leapt_from(dates: Integers, places: Integers, past: Integers) -> NDArra
     origins = np.maximum(np.arange(len(past)) - LEAP_STRIDES, 0)
     for leap in np.flatnonzero(past - past[origins] > LEAP_SECONDS) if len(dates) else ():
         after = slice(*places.searchsorted([leap, leap + LEAP_KEPT_STRIDES]))
-        found[after] |= abs(dates[after] - past[origins[leap]]) <= DAY
+        found[after] |= dates[after] >= past[origins[leap]] - DAY
     return found

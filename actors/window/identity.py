@@ -83,7 +83,7 @@ def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
     yield hash_key(key), OPEN_SECONDS
     if album_key(sightings) or all(each.kind in SIDECARS for each in sightings):
         yield hash_key(series_key(sightings[0])), OPEN_SECONDS
-    if sightings[0].title or sightings[-1].title:
+    if any(each.title for each in sightings):
         for stem in sidecar_keys(sightings) - {key}:
             yield hash_key(stem), OPEN_SECONDS
     for each in {
