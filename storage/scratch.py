@@ -2,13 +2,15 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 
 from protocol.release import Changes, Release, Shelved, Sighting
 from protocol.spans import Span
 from storage.pieces import read_piece
+
+T = TypeVar("T")
 
 
 class _Piece(NamedTuple):
@@ -33,6 +35,9 @@ class ScratchShelf:
         self._linked: dict[int, set[int]] = defaultdict(set)
         self._last_piece = 0
         self._closed_samples: Counter[str] = Counter()
+
+    def compute(self, function: Callable[..., T], /, *arguments: object) -> T:
+        return function(*arguments)
 
     def near(self, reach: Mapping[int, Span], known: Collection[int]) -> list[Shelved]:
         found = {}

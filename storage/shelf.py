@@ -1,14 +1,18 @@
 """The catalog as those who rearrange it see it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import groupby
+from typing import TypeVar
 
 import msgspec
 
 from protocol.release import MINUTE, Changes, Shelved
 from protocol.spans import Span
 from storage.database import Database, Session
+from supervision.actor import offload
+
+T = TypeVar("T")
 
 QUIET_SECONDS = 3 * MINUTE  # A release settles when its last article is this old,
 MARGIN_SECONDS = 7 * MINUTE  # and a lane that is not caught up has read this much further.
@@ -17,6 +21,10 @@ MARGIN_SECONDS = 7 * MINUTE  # and a lane that is not caught up has read this mu
 class StoredShelf:
     def __init__(self, session: Session) -> None:
         self.session = session
+
+    def compute(self, function: Callable[..., T], /, *arguments: object) -> T:
+        """The server ends a transaction that falls silent, taking its process for frozen, so this one keeps talking."""
+        return offload(function, *arguments, meanwhile=lambda: self.session.connection.execute("SELECT"))
 
     def near(self, reach: Mapping[int, Span], known: Collection[int]) -> list[Shelved]:
         if not reach:

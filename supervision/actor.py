@@ -23,6 +23,7 @@ M = TypeVar("M")
 T = TypeVar("T")
 
 MAILBOX_MESSAGES = 256
+MEANWHILE_SECONDS = 4.0
 MESSAGES_PER_TURN = 64  # A mailbox that is never empty would starve the other greenlets.
 
 
@@ -191,8 +192,8 @@ class Bell:
             actor.wake()
 
 
-def offload(function: Callable[..., T], *arguments: object) -> T:
-    """Run CPU-bound work on the thread pool, so that the other actors go on meanwhile."""
+def offload(function: Callable[..., T], *arguments: object, meanwhile: Callable[[], object] = object) -> T:
+    """Run CPU-bound work on the thread pool, so that the other actors go on. Calls `meanwhile` every few seconds."""
 
     def attempt() -> tuple[T | None, Exception | None]:
         try:
@@ -200,7 +201,10 @@ def offload(function: Callable[..., T], *arguments: object) -> T:
         except Exception as error:  # Left alone, the pool would print it as well as raise it.
             return None, error
 
-    value, error = gevent.get_hub().threadpool.apply(attempt)
+    job = gevent.get_hub().threadpool.spawn(attempt)
+    while not job.wait(MEANWHILE_SECONDS):
+        meanwhile()
+    value, error = job.get()
     if error:
         raise error
     return cast(T, value)

@@ -64,7 +64,7 @@ class Planner(Actor[Never]):
             marks = found.get(state.name)
             if marks and needs_survey(state, marks, self._settings, time.monotonic() - self._started_at):
                 make = partial(Surveyor, state, marks, self._settings, self._groups, self._prefetch, self._work)
-                self._surveyors.start(Child(f"surveyor-{state.name}", make, Restart.TEMPORARY))
+                self._surveyors.start(Child(f"surveyor-{state.name}", make, Restart.TRANSIENT))
                 continue
             if not marks and not state.missing:
                 log.warning("group_missing", group=state.name)
@@ -74,7 +74,7 @@ class Planner(Actor[Never]):
 
 
 class Surveyor(Actor[Never]):
-    """Plans one group, and ends. If it fails, the next poll starts another."""
+    """Plans one group, and ends."""
 
     def __init__(
         self, state: GroupState, marks: Marks, settings: PlanSettings, groups: Groups, prefetch: Prefetch, work: Bell

@@ -21,7 +21,7 @@ from storage.database import Database
 from storage.probes import ProbeQueue, cache
 from storage.reviews import Reviews, any_due
 from storage.shelf import StoredShelf, locked_shelf
-from supervision.actor import Actor, Bell, offload
+from supervision.actor import Actor, Bell
 
 RELEASES_AT_ONCE = 100
 REST_SECONDS = 3.0
@@ -85,11 +85,13 @@ class Ladder(Actor[Never]):
         store = Reviews(shelf.session)
         costs = store.take(RELEASES_AT_ONCE)
         contents = read_contents(shelf.session, list(costs))
-        cases = offload(lambda: [_Case(it, files, Targets(files, it.settled)) for it, files in contents if not it.rule])
+        cases = shelf.compute(
+            lambda: [_Case(it, files, Targets(files, it.settled)) for it, files in contents if not it.rule]
+        )
         answers = store.answers([head for case in cases for head in case.targets.heads.values()])
         if tails := [tail.probe for case in cases for tail in case.targets.tails(answers)]:
             answers |= store.answers(tails)
-        reviews = offload(lambda: [review(case.entry, case.files, case.targets, answers) for case in cases])
+        reviews = shelf.compute(lambda: [review(case.entry, case.files, case.targets, answers) for case in cases])
         results = list(zip(cases, reviews, strict=True))
 
         store.record([result.record for case, result in results if is_news(result.record, case.entry)])

@@ -8,7 +8,6 @@ from actors.window.shelving import reshelve
 from protocol.release import HOUR, MINUTE
 from storage.reviews import DueSet, Match, Reviews
 from storage.shelf import StoredShelf
-from supervision.actor import offload
 
 REACH_SECONDS = 48 * HOUR
 NEAR_SECONDS = 15 * MINUTE
@@ -52,7 +51,7 @@ def merge(shelf: StoredShelf, files_by_release: Mapping[int, int], evidence: str
     if not others:
         return heir
     Reviews(shelf.session).merge(heir, others, evidence)
-    absorbed = reshelve(shelf.load([heir]), shelf, offload, lambda sighting: sighting).absorbed
+    absorbed = reshelve(shelf.load([heir]), shelf, lambda sighting: sighting).absorbed
     heir = absorbed.get(heir, heir)
     shelf.request_reviews([heir])
     metrics.MERGES.labels(evidence).inc(len(others))

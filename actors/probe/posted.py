@@ -27,18 +27,17 @@ from protocol.words import words_of
 from storage.catalog import read_contents
 from storage.reviews import Record, Reviews
 from storage.shelf import StoredShelf
-from supervision.actor import offload
 
 REACH_SECONDS = 7 * DAY  # NZBs often give the time at which they were made.
 
 
 def adopt(shelf: StoredShelf, carrier: Entry, inspection: Inspection, nzb: PostedNzb, rules: Sequence[Rule]) -> bool:
     """Returns whether a release got its name."""
-    sightings = offload(lambda: [each for file in nzb.files for each in _sightings(file, carrier, rules)])
+    sightings = shelf.compute(lambda: [each for file in nzb.files for each in _sightings(file, carrier, rules)])
     reach = {article_link(each): (each.first - REACH_SECONDS, each.first + REACH_SECONDS) for each in sightings}
     ids = [release.id for release in shelf.near(reach, ())]
     if not ids and nzb.complete:
-        ids = [release.id for release in shelve(Batch(sightings), shelf, offload).releases]
+        ids = [release.id for release in shelve(Batch(sightings), shelf).releases]
     unnamed = {entry.id: entry.files for entry, _ in read_contents(shelf.session, ids) if not entry.readable}
     titles = (nzb.title, split_name(inspection.name).stem.partition("{{")[0], carrier.title if carrier.readable else "")
     title = next(filter(is_name, titles), "")

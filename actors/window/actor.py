@@ -173,7 +173,7 @@ class WindowActor(Actor[Never]):
 
 def _commit(desk: Desk, lease: Lease, batch: Batch, previous: int, position: int, frontier: int | None) -> None:
     with metrics.COMMIT_SECONDS.labels(lease.lane).time(), locked_shelf(desk.database) as shelf:
-        tally = shelve(batch, shelf, offload).tally
+        tally = shelve(batch, shelf).tally
         lanes.add_tally(shelf.session, lease.group, tally)
         if holes := seams.holes_to_retry(lease, batch.missing):
             attempts = lease.attempts + 1 if lease.holes else 0

@@ -6,7 +6,7 @@ their own links are followed in turn. So the result is what assembling everythin
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from actors.window.assembly import assemble, large_counter
 from actors.window.identity import article_link, by_identity, identity, links
@@ -36,34 +36,30 @@ class Shelf(Protocol):
 
     def apply(self, changes: Changes) -> None: ...
 
+    def compute(self, function: Callable[..., T], /, *arguments: object) -> T:
+        """Run a step that takes CPU time and does no I/O."""
 
-class Compute(Protocol):
-    def __call__(self, function: Callable[..., T], /, *arguments: Any) -> T: ...
 
-
-def shelve(batch: Batch, shelf: Shelf, compute: Compute) -> Changes:
-    """`compute` runs the steps that take CPU time and do no I/O."""
-    work = Shelving(batch)
+def shelve(batch: Batch, shelf: Shelf) -> Changes:
+    work, compute = Shelving(batch), shelf.compute
     compute(work.add, shelf.near(compute(work.new_reach, batch.sightings), ()))
     if batch.late or any(sighting.rule for sighting in batch.sightings):
         work.drop_unwanted(shelf.samples())
     compute(work.drop_repeats, shelf.segments(compute(work.overlapped_pieces)))
-    return _rearrange(work, shelf, compute)
+    return _rearrange(work, shelf)
 
 
-def reshelve(
-    releases: list[Shelved], shelf: Shelf, compute: Compute, revise: Callable[[Sighting], Sighting]
-) -> Changes:
+def reshelve(releases: list[Shelved], shelf: Shelf, revise: Callable[[Sighting], Sighting]) -> Changes:
     work = Shelving(Batch([]), revise)
     work.stale.update(release.id for release in releases)
-    compute(work.add, releases)
-    return _rearrange(work, shelf, compute)
+    shelf.compute(work.add, releases)
+    return _rearrange(work, shelf)
 
 
-def _rearrange(work: "Shelving", shelf: Shelf, compute: Compute) -> Changes:
-    while more := shelf.near(compute(work.assemble), work.stored.keys()):
-        compute(work.add, more)
-    changes = compute(work.changes, shelf.segments(work.divided_pieces()))
+def _rearrange(work: "Shelving", shelf: Shelf) -> Changes:
+    while more := shelf.near(shelf.compute(work.assemble), work.stored.keys()):
+        shelf.compute(work.add, more)
+    changes = shelf.compute(work.changes, shelf.segments(work.divided_pieces()))
     shelf.apply(changes)
     return changes
 

@@ -57,7 +57,7 @@ def stream() -> None:
             offload(window.read, Chunk(last - CHUNK_ROWS + 1, last, True, bytearray(pipe.recv_bytes())))
             if window.is_full:
                 with locked_shelf(site.database) as shelf:
-                    shelve(offload(window.flush), shelf, offload)
+                    shelve(offload(window.flush), shelf)
             if headers % (STREAM_HEADERS // STREAM_STEPS) == 0:
                 meter.report(headers)
         stored = rig.value(site, "SELECT pg_database_size(current_database()) / sum(segments) FROM releases")

@@ -12,7 +12,6 @@ from ops.site import configured, opened
 from ops.tree import Tree
 from storage.groups import Groups
 from storage.shelf import locked_shelf
-from supervision.actor import offload
 
 RELEASES_AT_ONCE = 200
 
@@ -31,7 +30,7 @@ def regroup(group: str, first: int | None, last: int | None) -> None:
             while page := site.database.rows("shelf/of_group", group=group, after=after, limit=RELEASES_AT_ONCE):
                 with locked_shelf(site.database) as shelf:
                     releases = shelf.load([row.id for row in page])
-                    reshelve(releases, shelf, offload, partial(revise, tree.desk.settings.rules))
+                    reshelve(releases, shelf, partial(revise, tree.desk.settings.rules))
                 after, done = page[-1].id, done + len(page)
                 progress.show(f"{done:,} releases read anew")
         newest = state.tail_next - 1

@@ -30,7 +30,6 @@ from storage import captures
 from storage.captures import BadCapture, Capture
 from storage.scratch import ScratchShelf
 from storage.shelf import locked_shelf, settle
-from supervision.actor import offload
 
 
 @dataclass(slots=True)
@@ -121,7 +120,7 @@ def _group_batches(
 
 def _shelve(batch: Batch, shelf: Shelf, report: Report) -> Changes:
     with report.timing("shelve"):
-        changes = shelve(batch, shelf, offload)
+        changes = shelve(batch, shelf)
     report.counts.update(changes.tally)
     report.headers += report.counts.pop("headers", 0)
     report.segments += report.counts.pop("kept", 0)

@@ -5,4 +5,4 @@ SET random_page_cost = 1.1;
 SET plan_cache_mode = force_custom_plan;
 -- Neither a killed client nor a frozen one may keep its locks.
 SET client_connection_check_interval = 500;
-SET idle_in_transaction_session_timeout = '60s';
+SET idle_in_transaction_session_timeout = '20s';

@@ -92,7 +92,7 @@ class Indexer:
         return self
 
     def commit(self, batch):
-        changes = shelve(batch, self.shelf, lambda function, *arguments: function(*arguments))
+        changes = shelve(batch, self.shelf)
         self.tally.update(changes.tally)
         self.given_out.update(release.id for release in changes.releases)
         for release in changes.releases:  # A release that is split off again may get its old id back.
