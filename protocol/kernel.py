@@ -19,6 +19,7 @@ Records = NDArray[Any]  # A structured array; its dtype names the fields.
 F = TypeVar("F", bound=Callable[..., Any])
 
 PADDING = 64
+AHEAD = 16  # Rows. A chunk outgrows the cache, so a pass over its rows fetches their text this early.
 _BYTE, _WORD, _WIDE = ir.IntType(8), ir.IntType(64), ir.IntType(128)
 
 
@@ -83,6 +84,20 @@ def copy_bytes(_typing: Any, target: Any, to: Any, source: Any, start: Any, leng
         return builder.add(values[1], values[4])
 
     return types.int64(target, types.int64, source, types.int64, types.int64), emit
+
+
+@_operation
+def prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    """Start loading an element into the cache. Any index is safe."""
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        address, flag = _address(context, builder, array, values[0], values[1], _BYTE), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        function = numba.core.cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, flag(0), flag(3), flag(1)])
+        return values[1]
+
+    return types.int64(array, types.int64), emit
 
 
 @_operation

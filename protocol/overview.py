@@ -10,6 +10,7 @@ import numpy as np
 from protocol.counters import find_part_counter, find_yenc
 from protocol.dates import parse_date, read_digits
 from protocol.kernel import (
+    AHEAD,
     PADDING,
     Integers,
     Records,
@@ -20,6 +21,7 @@ from protocol.kernel import (
     kernel,
     lowest_bit,
     padded,
+    prefetch,
     word_at,
 )
 from protocol.subject import decode_header
@@ -66,9 +68,9 @@ class Lines:
     rows: Records
     text: Text
 
-    def take(self, which: Any) -> Self:
+    def take(self, which: Integers) -> Self:
         """Some of the rows, with a text of their own, so that the chunk's can be freed."""
-        rows = self.rows[which]
+        rows = self.rows.take(which)
         text = np.empty(rows["id_end"].sum() + PADDING, np.uint8)
         _copy_lines(rows, self.text, text)
         return type(self)(rows, text)
@@ -111,7 +113,7 @@ def scan(overview: bytearray, first: int, last: int, priorities: Priorities, ran
         return Lines(rows, text), unnumbered
 
     lines, unnumbered = parse(0, False)
-    encoded = rows[rows["fate"] == Fate.ENCODED]
+    encoded = rows.compress(rows["fate"] == Fate.ENCODED)
     if len(encoded):
         del lines  # A bytearray with a view on it cannot grow.
         start = len(overview)
@@ -265,4 +267,7 @@ def copy_line(row: Any, text: Text, target: Text, at: int) -> int:
 def _copy_lines(rows: Records, text: Text, target: Text) -> None:
     at = 0
     for index in range(len(rows)):
+        ahead = rows[min(index + AHEAD, len(rows) - 1)]
+        for offset in range(0, ahead["id_end"], 64):
+            prefetch(text, ahead["line"] + offset)
         at = copy_line(rows[index], text, target, at)

@@ -175,6 +175,7 @@ def _without_repeated_name(text: str, name: str, stem: str, kind: Kind) -> str:
     return text.replace(f" {stem} ", CUT) if is_track else text
 
 
+@lru_cache(CACHED)  # Without a title, all uploads count alike.
 def _cut_counter(text: str) -> tuple[str, int, int]:
     counter = _COUNTER.match(text) or (_BARE_COUNTER.match(text) if len(text.strip(" yEnc")) > 2 else None)
     if not counter:

@@ -19,6 +19,8 @@ from protocol.segments import segments_of
 
 VERSION = b"\x01"
 
+# Message-ids are mostly random. Looking only for long, recent matches is both faster and smaller than level 1.
+_PARAMETERS = zstandard.ZstdCompressionParameters.from_level(1, hash_log=9, min_match=7, write_checksum=True)
 _OUTLINE = msgspec.msgpack.Decoder(list[Sighting])
 
 
@@ -30,7 +32,7 @@ class PieceWriter:
     """For one thread."""
 
     def __init__(self) -> None:
-        self._compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
+        self._compress = zstandard.ZstdCompressor(compression_params=_PARAMETERS).compress
 
     def write(self, release: int, sightings: Sequence[Sighting]) -> Piece:
         outline = msgspec.msgpack.encode([msgspec.structs.astuple(each)[:STORED_FIELDS] for each in sightings])

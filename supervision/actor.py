@@ -204,7 +204,7 @@ def offload(function: Callable[..., T], *arguments: object, meanwhile: Callable[
     job = gevent.get_hub().threadpool.spawn(attempt)
     while not job.wait(MEANWHILE_SECONDS):
         meanwhile()
-    value, error = job.get()
+    value, error = cast(tuple[T, Exception | None], job.get())
     if error:
         raise error
-    return cast(T, value)
+    return value

@@ -1,12 +1,13 @@
 """Gathers the kept rows of many chunks by file, so that Python only ever sees a file."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from protocol.kernel import PADDING, Integers, Records, Text, copy_bytes, kernel, mix
+from protocol.kernel import AHEAD, PADDING, Integers, Records, Text, copy_bytes, kernel, mix, prefetch
 from protocol.overview import ROW, Fate, Lines, copy_line
 from protocol.release import PAUSE_SECONDS, SEGMENT_BYTES, Segments
 from protocol.segments import Extent, extents
@@ -23,7 +24,7 @@ _PART_MASK, _INDEX_MASK = (1 << 20) - 1, (1 << 22) - 1
 _LF = 10
 
 
-class Collected(NamedTuple):
+class Collected(msgspec.Struct, frozen=True, gc=False):
     before: bytes  # The subject, on either side of its part counter.
     after: bytes
     poster: bytes
@@ -46,7 +47,7 @@ class Collector:
     def add(self, lines: Lines) -> None:
         rows = lines.rows
         if len(self._slots) < 2 * (self.files + len(rows)):
-            self._slots = table_of(self._slots[self._slots["key"] != 0], len(rows))
+            self._slots = table_of(self._slots.compress(self._slots["key"] != 0), len(rows))
         self._heads = _grown(self._heads, self.files, len(rows))
         self._articles = _grown(self._articles, self.articles, len(rows))
         self._order = _grown(self._order, self.articles, len(rows))
@@ -129,6 +130,9 @@ def _file_rows(
 def _keep_articles(rows: Records, text: Text, articles: Records, count: int, ids: Text, at: int) -> tuple[int, int]:
     for index in range(len(rows)):
         row = rows[index]
+        ahead = rows[min(index + AHEAD, len(rows) - 1)]
+        prefetch(text, ahead["line"] + ahead["id"])
+        prefetch(text, ahead["line"] + ahead["id_end"])
         if row["fate"] == Fate.KEPT:
             article = articles[count]
             article["size"], article["time"], article["id"] = row["size"], row["time"], at

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from protocol.kernel import PADDING, Integers, Records, Text, hash_text, kernel, mix
+from protocol.kernel import AHEAD, PADDING, Integers, Records, Text, hash_text, kernel, mix, prefetch
 from protocol.overview import MESSAGE_ID_MAX_BYTES, Fate, Lines
 from protocol.randomness import random_token
 from protocol.release import MINUTE
@@ -39,7 +39,9 @@ _FLOOD = np.dtype([("period", np.int32), ("articles", np.int32)])
 
 
 class Strays:
-    def __init__(self) -> None:
+    def __init__(self, signs_all: bool) -> None:
+        """Finding a tool's signature is dear. The flood cap needs it for few strays; only a user's rule needs all."""
+        self._signs_all = signs_all
         self._names = np.zeros(1, _NAME)  # A hash table of the random names seen lately.
         self._name_count = 0
         self._floods = np.zeros(SIGNATURES, _FLOOD)
@@ -55,7 +57,9 @@ class Strays:
         named = _find_tokens(rows, lines.text, np.zeros(4096, _RECENT))
         self._make_room(named, int(rows["number"][0]), int(clock[0]))
         rescued, shape = np.empty(len(rows), np.int64), np.empty(MESSAGE_ID_MAX_BYTES + PADDING, np.uint8)
-        added, found = _sift(rows, lines.text, frontier, clock, self._names, self._floods, rescued, shape)
+        added, found = _sift(
+            rows, lines.text, frontier, clock, self._names, self._floods, rescued, shape, self._signs_all
+        )
         self._name_count += added
 
         held = np.flatnonzero(rows["fate"] >= Fate.PER_ARTICLE)
@@ -63,9 +67,8 @@ class Strays:
             self._held.append((int(clock[-1]), lines.take(held)))
         numbers = np.sort(rescued[:found])
         freed = [Lines(part, old.text) for _, old in self._held if len(part := _rows_numbered(old.rows, numbers))]
-        while self._held and _is_past(
-            self._held[0][1].rows[-1]["number"], self._held[0][0], rows[-1]["number"], clock[-1]
-        ):
+        now = rows[-1]["number"], clock[-1]
+        while self._held and _is_past(self._held[0][1].rows[-1]["number"], self._held[0][0], *now):
             self._held.popleft()
         return freed
 
@@ -74,7 +77,7 @@ class Strays:
         if 4 * (self._name_count + more) < 3 * len(self._names):
             return
         names = self._names
-        live = names[(names["key"] != 0) & ~_is_past(names["number"], names["clock"], number, clock)]
+        live = names.compress((names["key"] != 0) & ~_is_past(names["number"], names["clock"], number, clock))
         self._names, self._name_count = table_of(live, more), len(live)
 
 
@@ -94,6 +97,10 @@ def _find_tokens(rows: Records, text: Text, recent: Records) -> int:
     named = 0
     for index in range(len(rows)):
         row = rows[index]
+        ahead = rows[min(index + AHEAD, len(rows) - 1)]
+        if recent[ahead["subject_hash"] & (len(recent) - 1)]["subject_hash"] != ahead["subject_hash"]:
+            prefetch(text, ahead["line"])
+            prefetch(text, ahead["line"] + ahead["counter"])
         if row["fate"] != Fate.KEPT:
             continue
         known = recent[row["subject_hash"] & (len(recent) - 1)]
@@ -119,11 +126,13 @@ def _sift(
     floods: Records,
     rescued: Integers,
     shape: Text,
+    signs_all: bool,
 ) -> tuple[int, int]:
     """Returns the count of names added, and of held articles whose numbers are now in `rescued`."""
     added = found = 0
     for index in range(len(rows)):
         row = rows[index]
+        prefetch(names, rows[min(index + AHEAD, len(rows) - 1)]["token_hash"] >> 1 & (len(names) - 1))
         if not row["token_hash"]:
             continue
         name = names[place_of(names, row["token_hash"])]
@@ -137,8 +146,9 @@ def _sift(
             name["held"] = name["counted"] = False
         else:
             added += not name["key"]
-            end = write_tool(text, row["line"] + row["id"], row["line"] + row["id_end"], shape, 0)
-            row["signature"] = name["signature"] = hash_text(shape, 0, end, 0) & (SIGNATURES - 1)
+            if signs_all or row["total"] <= JOINABLE_PARTS:
+                end = write_tool(text, row["line"] + row["id"], row["line"] + row["id_end"], shape, 0)
+                row["signature"] = name["signature"] = hash_text(shape, 0, end, 0) & (SIGNATURES - 1)
             name["period"] = mix(frontier[index] // HORIZON_SECONDS, row["number"] // FLOOD_PERIOD_NUMBERS)
             row["fate"] = _fate_alone(row["total"], floods[row["signature"]], name["period"])
             name["held"], name["counted"] = row["fate"] != Fate.KEPT, row["fate"] == Fate.KEPT

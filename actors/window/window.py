@@ -24,7 +24,7 @@ from protocol.tools import tool_of
 class WindowSettings:
     rules: Sequence[Rule] = ()
     batch_articles: int = 500_000
-    batch_files: int = 100_000
+    batch_files: int = 25_000  # Each is a kilobyte or two of Python objects, and holds the shelf for 15 microseconds.
 
 
 class Window:
@@ -34,7 +34,7 @@ class Window:
         self.priorities = priorities
         self.frontier = Frontier(frontier)
         self._group, self._settings = group, settings
-        self._strays = Strays()
+        self._strays = Strays(signs_all=any(rule.tool for rule in settings.rules))
         self._collector = Collector()
         self._tally: Counter[str] = Counter()
         self._missing: list[Span] = []
