@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from protocol.bodies.values import VERSION
+from protocol.bodies.values import VERSION, Inspection
 from protocol.probes import Answer, Candidate, Signature, Tier
 from storage.database import Database, Session
 from storage.shelf import locked_shelf
@@ -113,5 +113,13 @@ def cache(session: Session, answers: Mapping[tuple[int, int], Answer]) -> None:
     if answers:
         times, keys = map(list, zip(*answers, strict=True))
         outcomes = [int(answer.outcome) for answer in answers.values()]
-        packed = [msgspec.msgpack.encode(answer.inspection) for answer in answers.values()]
+        packed = [_pack(answer.inspection) for answer in answers.values()]
         session.run("probes/cache", version=VERSION, times=times, keys=keys, outcomes=outcomes, inspections=packed)
+
+
+def _pack(inspection: Inspection) -> bytes:
+    """Without the empty fields at its end, which decoding fills in again."""
+    fields = list(msgspec.structs.astuple(inspection))
+    while fields and not fields[-1]:
+        fields.pop()
+    return msgspec.msgpack.encode(fields)

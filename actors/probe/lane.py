@@ -2,6 +2,8 @@
 
 from collections import deque
 
+from msgspec.structs import replace
+
 from actors.probe.tray import Job, Tray
 from actors.provider.account import Account
 from actors.provider.broker import Share
@@ -9,6 +11,8 @@ from actors.provider.link import Link
 from actors.provider.seat import Seat
 from protocol.bodies.inspection import inspect_tail, inspect_whole
 from protocol.bodies.replies import BodyReader, BodyReply, BodyStreamError
+from protocol.names import split_name
+from protocol.randomness import is_readable
 from protocol.probes import Answer, Outcome
 from protocol.refusals import refusal_in
 from protocol.replies import BrokenReply, Reply
@@ -104,4 +108,7 @@ def _ask(link: Link, reader: BodyReader, jobs: list[Job]) -> None:
 
 def _inspect(job: Job) -> Answer:
     inspection = inspect_tail(job.bodies[::-1]) if job.candidate.is_tail else inspect_whole(job.bodies)
+    stem = split_name(inspection.name).stem
+    if not is_readable(stem):  # Its endings are all that is worth storing.
+        inspection = replace(inspection, name=inspection.name.replace(stem, ""))
     return Answer(Outcome.INSPECTED, inspection)

@@ -26,7 +26,7 @@ from supervision.errors import Outage, Stopping
 
 REST_SECONDS = 5.0
 BATCH_SECONDS = 10.0  # On a slow line, a batch that is not full is committed after this long.
-PARKED_BYTES = 64 << 20
+PARKED_BYTES = 128 << 20
 
 
 class ParkedWindows:
@@ -41,9 +41,9 @@ class ParkedWindows:
 
     def park(self, lease: Lease, window: Window) -> None:
         window.rest()
-        self._windows[lease.group] = (lease.range, lease.last + 1), window
-        while sum(each.resting_bytes for _, each in self._windows.values()) > PARKED_BYTES:
-            del self._windows[next(iter(self._windows))]
+        # Groups come round in turn, so making room by dropping the oldest would drop each just before it is needed.
+        if window.resting_bytes + sum(each.resting_bytes for _, each in self._windows.values()) <= PARKED_BYTES:
+            self._windows[lease.group] = (lease.range, lease.last + 1), window
 
 
 @dataclass(frozen=True, slots=True)

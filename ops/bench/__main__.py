@@ -1,8 +1,6 @@
 import importlib
 import sys
 
-from gevent import monkey
-
 BENCHMARKS = {
     "stream": "headers:stream",
     "groups": "headers:groups",
@@ -12,7 +10,6 @@ BENCHMARKS = {
 
 
 def main() -> None:
-    monkey.patch_all()
     names = sys.argv[1:] or list(BENCHMARKS)
     if not set(names) <= set(BENCHMARKS):
         sys.exit(f"the benchmarks are {', '.join(BENCHMARKS)}")

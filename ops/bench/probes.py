@@ -23,6 +23,9 @@ from storage.probes import ProbeQueue
 QUEUE_SIZES, CLAIM, CLAIMS = (100_000, 28_000_000), 200, 100
 PROBES, CONNECTIONS, LATENCY = 8000, 8, 0.1
 
+# The unlogged ones hold only what is in flight.
+_LOGGED_TABLES = "sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relpersistence = 'p'"
+
 
 def claims() -> None:
     """a claim of 200 from the backlog, spread over 14 days"""
@@ -65,6 +68,7 @@ def _probe_all(site: Site, with_ladder: bool) -> str:
     with _ProbeOnly(site, ["probe"], {"ladder"}).running() as tree:
         while queue.backlog().unreviewed:
             tree.watch(0.1)
+    rig.value(site, "VACUUM ANALYZE")
     rig.value(site, "CHECKPOINT")  # So that the first change of each page logs it whole, as in a long run.
     dispatcher.MOST_UNREVIEWED = dispatcher.MOST_UNREVIEWED if with_ladder else PROBES
     actors = {"dispatcher-0", *(["ladder", "merger"] if with_ladder else [])}
@@ -97,7 +101,7 @@ class _ProbeOnly(Tree):
 
 
 def _costs(site: Site) -> list[float]:
-    sizes = ("pg_current_wal_insert_lsn() - '0/0'", "pg_database_size(current_database())")
+    sizes = ("pg_current_wal_insert_lsn() - '0/0'", _LOGGED_TABLES)
     stored = [float(rig.value(site, f"SELECT {size}")) for size in sizes]
     return [rig.own_cpu_seconds(), rig.database_cpu_seconds(site), *stored]
 

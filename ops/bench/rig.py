@@ -1,6 +1,7 @@
 """What the benchmarks share: a throw-away site, helper processes, and meters."""
 
 import multiprocessing
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from gevent import monkey, socket
+from gevent import socket
 
 from ops import config, logs, runtime
 from ops.site import Site, opened
@@ -35,22 +36,19 @@ def provider_toml(port: int, connections: int, groups: str) -> str:
 
 
 @contextmanager
-def helper(work: Callable[..., None], *arguments: object) -> Iterator[Connection]:
+def helper(work: Callable[[Connection], None]) -> Iterator[Connection]:
     """The other side runs in a process of its own, so that its CPU time and memory are not counted."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_run_helper, args=(work, theirs, *arguments), daemon=True)
+    for end in (ours, theirs):  # gevent's sockets do not block.
+        os.set_blocking(end.fileno(), True)
+    process = context.Process(target=work, args=(theirs,), daemon=True)
     process.start()
     try:
         yield ours
     finally:
         process.kill()
         process.join()
-
-
-def _run_helper(work: Callable[..., None], pipe: Connection, *arguments: object) -> None:
-    monkey.patch_all()
-    work(pipe, *arguments)
 
 
 def receive(pipe: Connection) -> Any:

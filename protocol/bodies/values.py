@@ -79,7 +79,7 @@ class PostedNzb(Struct, frozen=True, array_like=True):
     complete: bool  # False if the document was cut, so that files may be missing.
 
 
-class Inspection(Struct, frozen=True, array_like=True, omit_defaults=True):
+class Inspection(Struct, frozen=True, array_like=True):
     name: str = ""
     size: int = 0
     head_md5: bytes = b""  # Of the file's first 16 KiB, as in par2. Empty if they were not at hand.
