@@ -17,8 +17,10 @@ def main() -> int:
     from gevent import monkey
 
     monkey.patch_all()  # Before anything imports psycopg or ssl.
-    from ops import logs, terminal
+    from ops import config, logs, terminal
 
+    if not os.access(os.environ.get("HOME", ""), os.W_OK):  # A service's user has no home, and numba needs a cache.
+        os.environ.setdefault("XDG_CACHE_HOME", str(config.find_home() / "cache"))
     logs.configure(verbose=function in ("run", "demo"))
     try:
         getattr(importlib.import_module(f"ops.commands.{module}"), function)(**arguments)

@@ -76,10 +76,23 @@ def _troubles(site: Site, status: Status) -> Iterator[str]:
     for process in status.processes:
         yield from process.troubles
     yield from (f"the provider has no group {group.name}" for group in status.groups if group.missing)
+    yield from _why_empty(site, status)
     probing = status.probing
     is_spent = probing.budget_bytes and not can_draw(probing.budget_bytes, probing.spent_bytes, time.time())
     if is_spent and any(probing.waiting.values()):
         yield "probing has used its budget for now; see probe.daily_gb"
-    if status.releases["pending"] and not status.releases["listed"]:
+
+
+def _why_empty(site: Site, status: Status) -> Iterator[str]:
+    groups = [group for group in status.groups if not group.missing]
+    if status.releases["listed"] or not groups:
+        return
+    if status.releases["provisional"]:
+        yield "the uploads so far are not complete yet; they are listed once they settle"
+    elif status.releases["pending"]:
         remedy = "probing has named none yet" if site.config.probe.enabled else "probing is off"
-        yield f"all uploads so far have random names, and {remedy}"
+        yield f"the uploads so far have random names, and {remedy}"
+    elif any(group.tally.get("headers") for group in groups):
+        yield "none of the articles so far made a release that can be downloaded; their counts say why"
+    elif all(group.planned and not group.history_left for group in groups):
+        yield f"the groups have no articles within index.history, which is {site.config.index.history}"

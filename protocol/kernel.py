@@ -4,6 +4,7 @@ Kernels check no bounds. Every text that they read therefore ends in PADDING spa
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,6 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+from xxhash import xxh32_intdigest
 
 Text = NDArray[np.uint8]
 Integers = NDArray[np.int64]
@@ -20,6 +22,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 PADDING = 64
 AHEAD = 16  # Rows. A chunk outgrows the cache, so a pass over its rows fetches their text this early.
+# numba notices a change only in a kernel's own file, but builds in the kernels and constants that it takes from here.
+_SOURCES = xxh32_intdigest(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 _BYTE, _WORD, _WIDE = ir.IntType(8), ir.IntType(64), ir.IntType(128)
 
 
@@ -28,6 +32,7 @@ def kernel(function: F) -> F:
 
     Kernels cannot allocate: without numba's reference counts, passing an array costs nothing.
     """
+    function.__qualname__ += f"_{_SOURCES:x}"  # Names its cache files.
     options: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy", "_nrt": False}
     return cast(F, numba.jit(function, **options))
 

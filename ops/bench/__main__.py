@@ -4,8 +4,9 @@ import sys
 BENCHMARKS = {
     "stream": "headers:stream",
     "groups": "headers:groups",
+    "lanes": "headers:lanes",
     "claims": "probes:claims",
-    "lanes": "probes:lanes",
+    "probes": "probes:probes",
 }
 
 

@@ -1,8 +1,9 @@
-"""Whether memory and the time for each header stay level over long runs."""
+"""The header path over long runs: its memory, its time for each header, and the tail beside history."""
 
 import resource
 import time
 from collections.abc import Iterator
+from itertools import islice
 from multiprocessing.connection import Connection
 
 import deflate
@@ -10,7 +11,7 @@ import deflate
 from actors.window.shelving import shelve
 from actors.window.window import Window, WindowSettings
 from ops.bench import rig
-from ops.simulator.posts import FIRST_NUMBER, GROUP
+from ops.simulator.posts import FIRST_NUMBER, GROUP, Uploader
 from ops.simulator.server import Dialect, Provider
 from ops.simulator.traffic import BUSY, CHUNK_ROWS, Traffic
 from ops.site import Site
@@ -18,12 +19,14 @@ from ops.tree import Tree
 from protocol.nntp import Chunk
 from protocol.overview import Priorities
 from protocol.release import DAY
+from storage.catalog import Catalog, Query
 from storage.groups import Groups
 from storage.shelf import locked_shelf
 from supervision.actor import offload
 
 STREAM_HEADERS, STREAM_DAYS, STREAM_STEPS = 50_000_000, 5, 10
 GROUPS, ROUNDS, ROUND_ROWS = 200, 8, 10_000
+HISTORY_HEADERS, CONNECTIONS, CONNECTION_RATE = 12_000_000, 8, 30_000
 
 
 class _Meter:
@@ -78,7 +81,7 @@ def groups() -> None:
             meter = _Meter(site)
             for done in range(1, ROUNDS + 1):
                 headers = done * GROUPS * ROUND_ROWS
-                while sum(group.tally.get("headers", 0) for group in Groups(site.database).progress()) < headers:
+                while _headers_read(site) < headers:
                     tree.watch(1)
                 meter.report(headers)
                 pipe.send("more")
@@ -101,3 +104,38 @@ def _serve_groups(pipe: Connection) -> None:
             if not done:
                 pipe.send(provider.port)
             rig.receive(pipe)
+
+
+def lanes() -> None:
+    """new uploads in a group whose history of 12 million is being read, on 8 connections of 30,000 headers a second"""
+    with rig.helper(_serve_history) as pipe:
+        toml = rig.provider_toml(rig.receive(pipe), CONNECTIONS, GROUP)
+        with rig.scratch_site(toml) as site, Tree(site, ["index"]).running() as tree:
+            began, waits, title, posted_at = time.monotonic(), [], "", 0.0
+            while (headers := _headers_read(site)) < HISTORY_HEADERS:
+                if headers and not title:
+                    pipe.send("post")
+                    title, posted_at = rig.receive(pipe), time.monotonic()
+                elif title and Catalog(site.database).search(Query(title)):
+                    waits.append(time.monotonic() - posted_at)
+                    title = ""
+                tree.watch(0.2)
+            rate = headers / (time.monotonic() - began)
+    print(f"listed after {', '.join(f'{wait:.1f}' for wait in waits)} s; history at {rate:,.0f} headers a second")
+
+
+def _serve_history(pipe: Connection) -> None:
+    uploader = Uploader(2)
+    traffic = Traffic(BUSY, seed=1, start=time.time() - HISTORY_HEADERS / BUSY.articles_per_second)
+    with Provider(dialect=Dialect.GZIP_TERMINATOR, headers_per_second=CONNECTION_RATE) as provider:
+        for rows in islice(traffic.rows(), HISTORY_HEADERS // CHUNK_ROWS):
+            provider.post_rows(GROUP, rows)
+        pipe.send(provider.port)
+        while rig.receive(pipe):
+            upload = uploader.rar_set(time.time() - 10)
+            provider.post(upload.articles)
+            pipe.send(upload.title)
+
+
+def _headers_read(site: Site) -> int:
+    return sum(group.tally.get("headers", 0) for group in Groups(site.database).progress())

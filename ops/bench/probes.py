@@ -52,7 +52,7 @@ def claims() -> None:
             print(f"{size:12,} waiting: median {median:.1f} ms, p95 {worst:.1f} ms", flush=True)
 
 
-def lanes() -> None:
+def probes() -> None:
     """8,000 hidden uploads with 700 KB articles, on 8 connections at 100 ms"""
     for label, with_ladder in (("socket to flush", False), ("with the ladder", True)):
         with (
