@@ -174,4 +174,5 @@ class Changes:
     moved: dict[int, int] = field(default_factory=dict)  # Stored pieces, and their new release.
     divided: list[int] = field(default_factory=list)  # Stored pieces that new ones replace.
     absorbed: dict[int, int] = field(default_factory=dict)  # Releases that are gone, and their heirs.
+    ripe: list[int] = field(default_factory=list)  # Unfinished releases that have just got a file to probe.
     tally: Counter[str] = field(default_factory=Counter)

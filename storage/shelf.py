@@ -58,11 +58,12 @@ class StoredShelf:
             run("shelf/move_pieces", divided=changes.divided, pieces=list(moved), releases=list(moved.values()))
         if absorbed:
             run("shelf/absorb", ids=list(absorbed), heirs=list(absorbed.values()))
-        self.request_reviews([release.id for release in changes.releases if release.worth_probing])
+        # A long upload changes at every poll, and a review reads all of it.
+        if probed := [release.id for release in changes.releases if release.worth_probing]:
+            run("shelf/request_reviews", ids=probed, ripe=changes.ripe)
 
     def request_reviews(self, ids: list[int]) -> None:
-        if ids:
-            self.session.run("reviews/request", ids=ids)
+        self.session.run("shelf/request_reviews", ids=ids, ripe=ids)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from actors.window.summary import summarize
 from actors.window.upload import Context, Upload
 from protocol import segments, spans
 from protocol.keys import hash_key
-from protocol.release import DAY, PAUSE_SECONDS, Batch, Changes, Shelved, Sighting
+from protocol.release import DAY, PAUSE_SECONDS, Batch, Changes, Release, Shelved, Sighting
 from protocol.spans import Span
 from storage.pieces import PieceWriter, attach_segments, read_outline
 
@@ -172,21 +172,27 @@ class Shelving:
         self._attach(divided)
         changes, writer = Changes(divided=list(divided), tally=self._tally), PieceWriter()
         for upload, release_id in zip(self._changed, self._ids(changes.absorbed), strict=True):
-            release = summarize(release_id, upload)
-            changes.releases.append(release)
-            if loose := [each for each in upload.sightings if not each.piece or each.piece in divided]:
-                changes.pieces.append(writer.write(release_id, loose))
-            added = [
-                it for it in upload.sightings if self._release_of.get(it.piece) != release_id or it.piece in divided
-            ]
-            changes.moved |= {each.piece: release_id for each in added if each.piece and each.piece not in divided}
-            changes.links += _link_rows(release_id, added)
-            if not release.readable and (starts := [each for each in loose if each.parts[0][0] == 1]):
-                changes.links.append((article_link(starts[0]), starts[0].first // DAY, release_id))
-            if release.rule in ("", FAKE_VIDEO):
-                outcome = tally_name(release.rule) if release.rule else "kept"
-                changes.tally[outcome] += sum([each.articles for each in loose if not each.piece])
+            self._record(changes, summarize(release_id, upload), upload, divided.keys(), writer)
         return changes
+
+    def _record(
+        self, changes: Changes, release: Release, upload: Upload, divided: Collection[int], writer: PieceWriter
+    ) -> None:
+        loose = [each for each in upload.sightings if not each.piece or each.piece in divided]
+        staying = (each for each in upload.sightings if each.piece and each.piece not in divided)
+        moved = [each for each in staying if self._release_of[each.piece] != release.id]
+        changes.releases.append(release)
+        changes.moved |= {each.piece: release.id for each in moved}
+        changes.links += _link_rows(release.id, loose + moved)
+        if loose:
+            changes.pieces.append(writer.write(release.id, loose))
+        if not release.readable and (starts := [each for each in loose if each.parts[0][0] == 1]):
+            changes.links.append((article_link(starts[0]), starts[0].first // DAY, release.id))
+        if release.worth_probing and not release.complete and (moved or upload.has_ripened()):
+            changes.ripe.append(release.id)
+        if release.rule in ("", FAKE_VIDEO):  # Other garbage has been counted as it came.
+            outcome = tally_name(release.rule) if release.rule else "kept"
+            changes.tally[outcome] += sum([each.articles for each in loose if not each.piece])
 
     def _old(self) -> list[Sighting]:
         return [each for piece in self._pieces.values() for each in piece]

@@ -62,6 +62,11 @@ class Upload:
         if self._counters is not None:
             _note_counters(self._counters, other.sightings)
 
+    def has_ripened(self) -> bool:
+        """Whether new sightings complete a file that may be probed at once, which a later volume may not."""
+        new = (each for each in self.sightings if not each.piece and each.volume <= 1)
+        return any(spans.count(self.parts[each.name]) == each.total for each in new)
+
     def gap_to(self, other: "Upload") -> int:
         return max(other.first - self.last, self.first - other.last, 0)
 
