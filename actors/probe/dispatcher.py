@@ -89,6 +89,8 @@ class Dispatcher(Actor[Never]):
         tray.low_mark = room // 2
         if self._queue.free_lapsed() > MOST_UNREVIEWED:
             return "waiting for the ladder"
+        if not tray.group:  # At the first start there is none yet.
+            tray.group = next((group.name for group in Groups(self._database).progress() if not group.missing), "")
         spent, hindrance = self._queue.spent_today().get(prober.account.name, 0), None
         for draw in DRAWS:
             allowed = affordable(draw, prober.budget_bytes, spent + len(tray) * PROBE_BYTES, now)
@@ -143,6 +145,5 @@ class Dispatcher(Actor[Never]):
 
     def _count_queue(self) -> None:
         self._counted_at = time.monotonic()
-        self._tray.group = next((group.name for group in Groups(self._database).progress() if not group.missing), "")
         for tier, candidates in self._queue.waiting().items():
             metrics.WAITING.labels(tier).set(candidates)

@@ -4,22 +4,23 @@ from collections import deque
 
 from msgspec.structs import replace
 
+from actors.probe.targets import MOST_ARTICLES
 from actors.probe.tray import Job, Tray
 from actors.provider.account import Account
 from actors.provider.broker import Share
 from actors.provider.link import Link
-from actors.provider.seat import Seat
+from actors.provider.seat import TOLERATED_FAILURES, Seat
 from protocol.bodies.inspection import inspect_tail, inspect_whole
-from protocol.bodies.replies import BodyReader, BodyReply, BodyStreamError
+from protocol.bodies.replies import REPLY_MAX_BYTES, BodyReader, BodyReply, BodyStreamError, BodyTooLarge
 from protocol.names import split_name
-from protocol.randomness import is_readable
 from protocol.probes import Answer, Outcome
+from protocol.randomness import is_readable
 from protocol.refusals import refusal_in
 from protocol.replies import BrokenReply, Reply
 from supervision.actor import offload
 
 DEPTH = 8
-MOST_FAILURES = 4
+MOST_FAILURES = TOLERATED_FAILURES  # So that one bad article does not pass for a provider in trouble.
 
 _MISSING = (411, 420, 423, 430, 451)
 _NO_GROUP_SELECTED = 412
@@ -39,9 +40,8 @@ class ProbeLane(Seat):
         if not self._tray.waiting:
             self.enter("waiting for candidates" if self.link else "idle")
             return False
-        self._in_flight.append(
-            self._tray.take()
-        )  # Before connecting, so that only as many lanes connect as are needed.
+        # Before connecting, so that only as many lanes connect as are needed.
+        self._in_flight.append(self._tray.take())
         try:
             if link := self.connect():
                 if self._tray.needs_group:
@@ -63,6 +63,11 @@ class ProbeLane(Seat):
                 _ask(link, reader, unasked)
                 for reply in reader.received(link.receive_into(reader.buffer)):
                     self._handle(reply, unasked)
+        except BodyTooLarge:
+            self.hang_up(politely=False)
+            job = self._in_flight.popleft()
+            job.answer, job.wire_bytes = job.answer or Answer(Outcome.UNDECODABLE), job.wire_bytes + REPLY_MAX_BYTES
+            self._tray.finish(job)
         except BaseException as error:
             self.hang_up(politely=False)  # Replies are still on their way.
             if self.received_bytes > before and self._in_flight:  # Otherwise the connection had merely gone stale.
@@ -80,12 +85,15 @@ class ProbeLane(Seat):
         job.wire_bytes += reply.wire_bytes
         if reply.body:
             job.bodies.append(reply.body)
+        has_more = reply.body and len(job.bodies) < len(job.candidate.message_ids)
+        # Each inspection starts from the first article, so a long list gets one only now and then.
+        is_due = not has_more or len(job.bodies) < MOST_ARTICLES or len(job.bodies) % MOST_ARTICLES == 0
+        if not job.bodies:
+            job.answer = Answer(Outcome.MISSING if reply.code in _MISSING else Outcome.UNDECODABLE)
+        elif is_due:  # If a later article fails, the earlier ones give the answer.
             with self.state("inspecting"):
                 job.answer = offload(_inspect, job)
-        elif not job.bodies:  # A later article that fails leaves the answer that the earlier ones gave.
-            job.answer = Answer(Outcome.MISSING if reply.code in _MISSING else Outcome.UNDECODABLE)
         self._in_flight.popleft()
-        has_more = reply.body and len(job.bodies) < len(job.candidate.message_ids)
         if has_more and job.answer and job.answer.inspection.needs_more:
             self._in_flight.append(job)
             unasked.append(job)

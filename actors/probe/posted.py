@@ -45,7 +45,9 @@ def adopt(shelf: StoredShelf, carrier: Entry, inspection: Inspection, nzb: Poste
         return False
     [(entry, _)] = read_contents(shelf.session, [merge(shelf, unnamed, "nzb")])
     name = best_name(Name(entry.name, entry.named_by or "") if entry.name else None, [Name(title, "nzb")])
-    findings = replace(entry.findings or Findings(), password=decode_header(nzb.password.encode()))
+    findings = replace(
+        entry.findings or Findings(), password=decode_header(nzb.password.encode()) or entry.known_password
+    )
     text, source = name or (None, None)
     words = " ".join(words_of(text or ""))
     Reviews(shelf.session).record([Record(entry.id, text, source, False, findings, words, whole=False)])

@@ -1,15 +1,15 @@
 """The ladder's rules: from a release and the answers so far, what it is, and what to read next."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from actors.probe.naming import Name, best_name, names_in
 from actors.probe.targets import Purpose, Target, Targets
 from actors.window.identity import SIDECARS
-from protocol.bodies.values import Content, Inspection, Par2Set
+from protocol.bodies.values import Content, Inspection, Par2File, Par2Set
 from protocol.entry import Entry, Findings
 from protocol.keys import hash_key
-from protocol.names import Kind, split_name
+from protocol.names import Kind, fold, split_name
 from protocol.probes import Answer, Fingerprint, Outcome, Par2List, Probe, Tier
 from protocol.release import File
 from protocol.words import words_of
@@ -19,7 +19,6 @@ PAR2_HEAD_BYTES = 16384
 INNER_NAMES = 20  # Are searchable.
 
 _DESCRIBING = (Content.PAR2, Content.NZB, Content.TEXT)
-_ONCE_NAMED = (Purpose.PAR2, Purpose.NFO, Purpose.ARCHIVE, Purpose.TAIL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +37,15 @@ def review(entry: Entry, files: Sequence[File], targets: Targets, answers: Mappi
     by_file = {id(file): found.get(head.key) for file in files if (head := targets.heads.get(id(file)))}
     contents = [file for file in files if file.head.kind not in SIDECARS and not _describes(by_file.get(id(file)))]
 
-    held = Name(entry.name, entry.named_by or "") if entry.name else None
-    name = held if entry.readable else best_name(held, (each for it in found.values() for each in names_in(it)))
+    name = _name(entry, files, found.values())
     sets = {key: inspection.par2 for key, inspection in found.items() if inspection.par2}
-    holds = sum(file.head.kind is not Kind.PAR2 and not _is_par2(by_file.get(id(file))) for file in files)
-    spent = [key for key, par2 in sets.items() if contents and holds >= len(par2.files)]
-    is_whole = any(sets[key].complete for key in spent) and entry.segments == entry.segment_total
+    lacking = {key: _lacking(par2, files, contents, by_file) for key, par2 in sets.items()}
+    spent = [key for key in sets if contents and all(file.size < PAR2_HEAD_BYTES for file in lacking[key])]
+    is_whole = any(sets[key].complete and not lacking[key] for key in spent) and entry.segments == entry.segment_total
     is_fragment = not contents or (len(contents) == 1 and _is_one_volume(by_file.get(id(contents[0])), contents[0]))
-    is_fragment |= entry.merged and bool(sets) and 2 * holds <= max(len(par2.files) for par2 in sets.values())
+    if entry.merged and sets:
+        main = max(sets, key=lambda key: _bytes(sets[key].files))
+        is_fragment |= 2 * _bytes(lacking[main]) > _bytes(sets[main].files)
 
     inner = _inner_names(list(found.values()))
     record = Record(
@@ -57,10 +57,15 @@ def review(entry: Entry, files: Sequence[File], targets: Targets, answers: Mappi
         words=" ".join(words_of(" ".join([name.text if name else "", *inner]))),
         whole=is_whole and entry.merged,
     )
-    unanswered = [rung for rung in rungs if rung.probe.key not in answers]
+    unanswered = {rung.probe.key: rung for rung in rungs if rung.probe.key not in answers}.values()
+    if entry.readable or name:
+        purposes = set(_purposes_once_named(entry, record, files, has_contents=bool(contents)))
+        wanted = [(Tier.READABLE, rung.probe) for rung in unanswered if rung.purpose in purposes]
+    else:  # Only the cheapest that might give a name.
+        wanted = [(_tier(rung), rung.probe) for rung in unanswered if rung.purpose is not Purpose.NFO][:1]
     return Review(
         record,
-        list(_next_rungs(unanswered, is_named=entry.readable or bool(name), has_contents=bool(contents))),
+        wanted,
         [each for key, inspection in found.items() for each in _fingerprints(entry.id, probes[key], inspection)],
         [Par2List(key, entry.id, probes[key].time, _described(it)) for key, it in sets.items() if key not in spent],
         spent,
@@ -69,25 +74,54 @@ def review(entry: Entry, files: Sequence[File], targets: Targets, answers: Mappi
 
 def is_news(record: Record, entry: Entry) -> bool:
     before = (entry.name, entry.fragment, entry.findings)
-    return (record.name, record.fragment, record.findings) != before or (record.whole and not entry.settled)
+    return (record.name, record.fragment, record.findings) != before or (record.whole and not entry.complete)
 
 
-def _next_rungs(unanswered: list[Target], *, is_named: bool, has_contents: bool) -> Iterator[tuple[Tier, Probe]]:
-    """Without a name, only the cheapest that might give one. With a name, all that tell what is inside."""
-    for rung in unanswered:
-        if not is_named and rung.purpose is not Purpose.NFO:
-            yield (Tier.LONE_FILE if rung.purpose is Purpose.LONE_FILE else Tier.UNNAMED), rung.probe
-            return
-        if is_named and (rung.purpose in _ONCE_NAMED or (rung.purpose is Purpose.NZB and not has_contents)):
-            yield Tier.READABLE, rung.probe
+def _name(entry: Entry, files: Sequence[File], inspections: Iterable[Inspection]) -> Name | None:
+    held = Name(entry.name, entry.named_by or "") if entry.name else None
+    if entry.readable:
+        return held
+    posted = {fold(file.head.stem) for file in files}
+    return best_name(held, (name for it in inspections for name in names_in(it) if fold(name.text) not in posted))
+
+
+def _lacking(
+    par2: Par2Set, files: Sequence[File], contents: Sequence[File], by_file: Mapping[int, Inspection | None]
+) -> list[Par2File]:
+    """The described files that the release does not hold. One whose hash is unknown passes for any of them."""
+    hashes = {key: (it.head_md5, it.size) for key, it in by_file.items() if it and it.head_md5}
+    known, names = set(hashes.values()), {file.head.name for file in files}
+    described = {file.name.rpartition("/")[2] for file in par2.files}
+    unknown = sum(id(file) not in hashes and file.head.name not in described for file in contents)
+    unmatched = [
+        it for it in par2.files if (it.head_md5, it.size) not in known and it.name.rpartition("/")[2] not in names
+    ]
+    return sorted(unmatched, key=lambda file: -file.size)[unknown:]
+
+
+def _bytes(files: Iterable[Par2File]) -> int:
+    return sum(file.size for file in files)
+
+
+def _tier(rung: Target) -> Tier:
+    return Tier.LONE_FILE if rung.purpose is Purpose.LONE_FILE else Tier.UNNAMED
+
+
+def _purposes_once_named(
+    entry: Entry, record: Record, files: Sequence[File], *, has_contents: bool
+) -> Iterator[Purpose]:
+    """All that tells what is inside, and what a par2 that was posted apart could know the release by."""
+    yield from (Purpose.PAR2, Purpose.NFO, Purpose.ARCHIVE, Purpose.TAIL)
+    if not has_contents or (record.findings and record.findings.passworded and not entry.known_password):
+        yield Purpose.NZB
+    if all(file.head.kind is not Kind.PAR2 for file in files):
+        yield Purpose.FINGERPRINT
+    if len(files) == 1 and files[0].size >= PAR2_HEAD_BYTES and files[0].head.kind is not Kind.PICTURE:
+        yield Purpose.LONE_FILE
 
 
 def _describes(inspection: Inspection | None) -> bool:
     return inspection is not None and inspection.content in _DESCRIBING
-
-
-def _is_par2(inspection: Inspection | None) -> bool:
-    return inspection is not None and inspection.content is Content.PAR2
 
 
 def _is_one_volume(inspection: Inspection | None, file: File) -> bool:

@@ -16,11 +16,12 @@ _LISTING_PACKET_MAX_BYTES = 1 << 20
 _HEADER = struct.Struct("<8xQ16s16s16s")  # Length, MD5 from the set id on, set id, type.
 _SET_ID_OFFSET = 32
 _MAIN, _MAIN_IDS_OFFSET = b"PAR 2.0\0Main\0\0\0\0", 12
+_RECOVERY = b"PAR 2.0\0RecvSlic"
 _FILE, _FILE_FIELDS = b"PAR 2.0\0FileDesc", struct.Struct("<16s16x16sQ")  # Id, MD5 of the first 16 KiB, size.
 
 
 def read_set(data: bytes) -> Par2Set | None:
-    """The first set in the data, or None if there is no sound packet of its listing."""
+    """The first set in the data, or None if nothing in it says which that is."""
     set_id = b""
     wanted: set[bytes] | None = None
     missing: set[bytes] = set()
@@ -40,10 +41,18 @@ def read_set(data: bytes) -> Par2Set | None:
         if len(files) == FILES_MAX or (wanted and not missing):
             break
     if not set_id:
-        return None
+        return _set_of_recovery_data(data)
     described = [file for file_id, file in files.items() if wanted is None or file_id in wanted]
     complete = bool(wanted) and not missing
     return Par2Set(set_id, complete, tuple(sorted(described, key=lambda file: file.name)))
+
+
+def _set_of_recovery_data(data: bytes) -> Par2Set | None:
+    """A recovery slice can fill several articles, but its header still tells which set the volume belongs to."""
+    if len(data) < _HEADER.size or not data.startswith(MAGIC):
+        return None
+    _, _, set_id, kind = _HEADER.unpack_from(data)
+    return Par2Set(set_id, False, ()) if kind == _RECOVERY else None
 
 
 def _listing_packets(data: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from protocol.bodies.values import clean_name
 from protocol.bodies.yenc import Body, decode_body
 
-__all__ = ["REPLY_MAX_BYTES", "Body", "BodyReader", "BodyReply", "BodyStreamError"]
+__all__ = ["REPLY_MAX_BYTES", "Body", "BodyReader", "BodyReply", "BodyStreamError", "BodyTooLarge"]
 
 REPLY_MAX_BYTES = 16 << 20
 _STATUS_LINE_MAX_BYTES = 1024  # RFC 3977 allows 512, but a refusal may quote a long message-id and an advert.
@@ -28,6 +28,10 @@ class BodyStreamError(Exception):
     def __init__(self, cause: str, message_id: str | None) -> None:
         super().__init__(cause)
         self.message_id = message_id  # The article whose reply was due, if any.
+
+
+class BodyTooLarge(BodyStreamError):
+    """The article is at fault, and not the connection: asking again would bring the same."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +82,7 @@ class BodyReader:
         if status.code in _MULTI_LINE_CODES:
             end = min(ends, default=len(self._unread))
             if end > REPLY_MAX_BYTES:
-                raise self._error(f"a reply exceeds {REPLY_MAX_BYTES} bytes")
+                raise BodyTooLarge(f"a reply exceeds {REPLY_MAX_BYTES} bytes", self._expected[0])
             if not ends:
                 return None
         # What follows the reply is copied, not the reply: it is usually much the shorter.

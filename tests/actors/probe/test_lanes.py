@@ -4,17 +4,20 @@ import pytest
 from msgspec.structs import replace
 from prometheus_client import REGISTRY
 
-from actors.probe import signatures
+from actors.probe import dispatcher, signatures
 from actors.probe.budget import DRAWS, affordable
 from ops.commands.daemon import catch_up
 from ops.errors import Problem
 from ops.simulator import hidden
+from ops.simulator.commands import Conversation
 from ops.simulator.posts import Style, Tool
+from ops.simulator.replies import Reply
 from ops.simulator.server import Fault, Provider
 from protocol.probes import Signature, Tier
 from protocol.release import DAY
 from storage.disk import GB, Disk
 from storage.probes import ProbeQueue
+from storage.shares import Shares
 from supervision.states import current_states
 from tests.harness import configuration, post
 
@@ -30,6 +33,63 @@ def test_cut_replies_put_candidates_back(provider, uploader, probe, start):
     post(provider, uploads)
     provider.inject(Fault.CLOSE, "BODY", times=3, after=2)
     assert {entry.label for entry in probe()} == {upload.title for upload in uploads}
+
+
+@pytest.fixture
+def refuse_bodies(monkeypatch):
+    """Have the simulator answer BODY with a line whenever `when(connection, message_id)` holds."""
+
+    def refuse(line, when):
+        usual = Conversation.answer
+
+        def answer(self, verb, argument):
+            return Reply(line) if verb == "BODY" and when(self, argument[1:-1]) else usual(self, verb, argument)
+
+        monkeypatch.setattr(Conversation, "answer", answer)
+
+    return refuse
+
+
+@pytest.mark.parametrize("line", ["451 Removed", "500 What?", "503 Spool fault"])
+def test_one_refused_article_is_given_up(provider, uploader, probe, start, refuse_bodies, monkeypatch, line):
+    monkeypatch.setattr(dispatcher, "LATER_SECONDS", 1)
+    bad, *others = hidden_uploads(uploader, start, 5)
+    post(provider, [bad, *others])
+    refuse_bodies(line, lambda _, message_id: message_id == bad.articles[0].message_id)
+    assert {entry.label for entry in probe() if entry.name} == {upload.title for upload in others}
+
+
+def test_a_group_is_selected_for_a_server_that_wants_one(provider, uploader, probe, start, refuse_bodies):
+    uploads = hidden_uploads(uploader, start, 5)
+    post(provider, uploads)
+    refuse_bodies("412 No group selected", lambda connection, _: not connection._group)
+    assert {entry.label for entry in probe(provider={"connections": 2})} == {upload.title for upload in uploads}
+
+
+def test_a_forgotten_login_is_renewed(provider, uploader, probe, start, refuse_bodies):
+    uploads, refusals = hidden_uploads(uploader, start, 5), iter([False, True])
+    post(provider, uploads)
+    refuse_bodies("480 Authentication required", lambda *_: next(refusals, False))
+    assert {entry.label for entry in probe()} == {upload.title for upload in uploads}
+
+
+def test_one_connection_serves_history_and_probing(provider, uploader, probe, start):
+    uploads = hidden_uploads(uploader, start, 200)
+    post(provider, uploads)
+    assert {entry.label for entry in probe(provider={"connections": 1})} == {upload.title for upload in uploads}
+
+
+def test_a_pause_in_mid_work_loses_nothing(indexer, provider, uploader, start):
+    uploads = hidden_uploads(uploader, start, 60)
+    post(provider, uploads)
+    gate = provider.pause_at("BODY", after=5)
+    with indexer.running(probe=PROBING):
+        assert gate.reached.wait(30)
+        Shares(indexer.database).set_paused(True)
+        gate.release.set()
+        indexer.wait_until(lambda: not any(stake.open for stake in Shares(indexer.database).stakes()))
+        Shares(indexer.database).set_paused(False)
+        indexer.wait_for(*uploads)
 
 
 @pytest.mark.parametrize("victim", ["probe-0", "dispatcher-0", "ladder", "merger", "broker-0"])
