@@ -43,6 +43,8 @@ class Provider(_Section):
         self.host = self.host.strip()
         if not re.fullmatch(r"[\w.-]+|[0-9a-fA-F:]*:[0-9a-fA-F:]*:[0-9a-fA-F:.]*", self.host):
             raise ValueError(f'host must be a bare name such as "news.example.com", not {self.host!r}')
+        if self.password and not self.username:
+            raise ValueError("there is a password but no username")
         if re.search(r"[\r\n\0]", self.username + self.password):
             raise ValueError("username and password must each be one line")
 

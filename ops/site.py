@@ -46,9 +46,12 @@ def opened(home: Path, config: Config) -> Iterator[Site]:
     try:
         with ExitStack() as stack:
             stack.enter_context(_interruptible())
-            server = None if url else EmbeddedServer(home / "postgres")
-            database = Database(server.conninfo if server else _checked(url or "").__str__)
-            if server:
+            if url:
+                _check(url)
+                server, database = None, Database(lambda: url)
+            else:
+                server = EmbeddedServer(home / "postgres")
+                database = Database(server.conninfo)
                 stack.callback(server.leave)
                 server.ensure_running()
             stack.callback(database.close)
@@ -57,12 +60,11 @@ def opened(home: Path, config: Config) -> Iterator[Site]:
         raise Problem(str(error)) from error
 
 
-def _checked(url: str) -> str:
+def _check(url: str) -> None:
     try:
         conninfo_to_dict(url)
     except psycopg.ProgrammingError:  # Its message would quote the password.
         raise Problem("database.url is not like postgresql://user:password@host/database") from None
-    return url
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A connection that serves requests for headers."""
 
+import time
 from typing import Any
 
 from actors.provider.account import Account
@@ -35,9 +36,11 @@ class Connection(Seat):
             self._switchboard.put_back(request)
 
     def _serve(self, link: Link, request: Request[Any]) -> None:
-        before = self.received_bytes
+        before, began = self.received_bytes, time.monotonic()
         try:
-            request.result.set(link.hold(request.dialogue(link.client, request.compress)))
+            answer = link.hold(request.dialogue(link.client, request.compress))
+            request.seconds = time.monotonic() - began
+            request.result.set(answer)
         except NoSuchGroup as error:
             request.result.set_exception(error)
         except OversizedReply as error:  # The provider is well: it is the range that is too much.

@@ -11,13 +11,15 @@ from actors.provider.snags import Snags
 from actors.provider.switchboard import Interrupted, Request, Switchboard
 from protocol.nntp import Chunk, Client, Dialogue
 from protocol.replies import BrokenReply, OversizedReply
-from protocol.spans import Span
+from protocol.spans import Span, count
 from storage.lanes import Lane
 from supervision.actor import Actor, offload
 
 T = TypeVar("T")
 
-SMALLEST_CHUNK = 5000
+SMALLEST_CHUNK = 1000
+CHUNK_SECONDS = 1.7  # The tail may have to wait for a connection to finish one, however slow the line.
+SHARED_CHUNK = 5000  # A smaller range is not worth spreading over connections.
 PLAIN_LINE_BYTES = 300
 
 
@@ -30,6 +32,7 @@ class Prefetch:
     chunk_articles: int = 50_000
     limit_bytes: int = 96 << 20
     reserved_bytes: int = 0
+    pace: float = 3000  # Articles a second on one connection, lately.
     line_bytes: dict[str, int] = field(default_factory=dict)  # As they last came, by group.
     snags: Snags = field(default_factory=Snags)
 
@@ -73,7 +76,7 @@ class Fetcher:
     def _read_all(
         self, group: str, spans: deque[Span], orders: deque[_Order], read: Callable[[Chunk], T]
     ) -> Iterator[tuple[int, T]]:
-        even_share = sum(last - first + 1 for first, last in spans) // self._prefetch.connections + 1
+        even_share = max(count(tuple(spans)) // self._prefetch.connections + 1, SHARED_CHUNK)
         while orders or spans:
             while spans and (order := self._order_ahead(group, spans, even_share, len(orders))):
                 orders.append(order)
@@ -97,7 +100,8 @@ class Fetcher:
         """Chunks are small enough for every connection to have one. A fetcher may always have one out."""
         prefetch, (first, last) = self._prefetch, spans[0]
         line_bytes, slots = prefetch.line_bytes.get(group, PLAIN_LINE_BYTES), prefetch.connections + 2
-        size = max(min(even_share, prefetch.limit_bytes // slots // line_bytes), SMALLEST_CHUNK)
+        in_time, in_memory = int(prefetch.pace * CHUNK_SECONDS), prefetch.limit_bytes // slots // line_bytes
+        size = max(min(even_share, in_time, in_memory), SMALLEST_CHUNK)
         end = min(first + min(size, prefetch.chunk_articles) - 1, last)
         limit = prefetch.limit_bytes * (4 if self._lane is Lane.TAIL else 3) // 4  # History cannot crowd out the tail.
         if ordered and (ordered >= slots or prefetch.reserved_bytes + (end - first + 1) * line_bytes > limit):
@@ -112,7 +116,7 @@ class Fetcher:
         if not isinstance(error, OversizedReply | Interrupted) and order.request.compress:
             metrics.BROKEN_REPLIES.inc()
             return [self._order(group, first, last, compress=False)]
-        if not isinstance(error, OversizedReply) and last - first < SMALLEST_CHUNK // 10:
+        if not isinstance(error, OversizedReply) and last - first < SMALLEST_CHUNK // 2:
             cause = f"articles {first}-{last} of {group} cannot be fetched: {error}"
             self._prefetch.snags.hit(group, last, cause)
             raise Interrupted(cause) from error
@@ -127,8 +131,11 @@ class Fetcher:
                 raise
             malformed = bytearray(b"%d\t\r\n.\r\n" % order.first)
             return Chunk(order.first, order.last, False, malformed)
-        if order.last - order.first >= 1000 and chunk.body:
-            self._prefetch.line_bytes[group] = max(len(chunk.body) // (order.last - order.first), 40)
+        if (articles := order.last - order.first + 1) >= SMALLEST_CHUNK:
+            prefetch = self._prefetch
+            prefetch.pace = (prefetch.pace + min(articles / order.request.seconds, 4 * prefetch.pace)) / 2
+            known = prefetch.line_bytes.get(group, PLAIN_LINE_BYTES)
+            prefetch.line_bytes[group] = max(len(chunk.body) // articles, known * 3 // 4, 40)  # A hole proves little.
         return chunk
 
     def _order(self, group: str, first: int, last: int, compress: bool) -> _Order:

@@ -29,6 +29,7 @@ class Request(Generic[T]):
     dialogue: Callable[[Client, bool], Dialogue[T]]  # The flag says whether to ask for compression.
     compress: bool = True
     failures: int = 0
+    seconds: float = 0.0  # That its answer kept a connection.
     result: "AsyncResult[T]" = field(default_factory=AsyncResult)
 
     def cancel(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
-from typing import Generic, Never, TypeVar
+from typing import Generic, Never, TypeVar, cast
 
 from gevent.event import AsyncResult
 
@@ -100,4 +100,4 @@ def _run_errand(work: Callable[[Fetcher], T]) -> T:
         while not result.ready():
             check_provider(tree)
             tree.watch(0.05)
-    return result.get()  # type: ignore[return-value]
+    return cast(T, result.get())

@@ -5,11 +5,11 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
 import msgspec
 
@@ -28,6 +28,7 @@ from protocol.replies import BrokenReply
 from protocol.segments import articles_of
 from storage import captures
 from storage.captures import BadCapture, Capture
+from storage.database import Database
 from storage.scratch import ScratchShelf
 from storage.shelf import locked_shelf, settle
 
@@ -67,15 +68,19 @@ def replay(folder: Path, first: int | None, last: int | None, dump: str | None, 
     runtime.prepare()
     report = Report()
     batches = _batches(found, first or 0, math.inf if last is None else last, config, report)
-    with ExitStack() as stack:
-        if store:
-            database = stack.enter_context(opened(home, config)).database
-            _store(batches, lambda: locked_shelf(database), report)
-            settle(database)
-        else:
-            output = sys.stdout.buffer if dump == "-" else stack.enter_context(Path(dump).open("wb")) if dump else None
-            _scratch(batches, ScratchShelf(stack.enter_context(tempfile.TemporaryFile())), output, report)
+    if store:
+        with opened(home, config) as site:
+            _store(batches, site.database, report)
+    else:
+        with tempfile.TemporaryFile() as segments, _dump_file(dump) as output:
+            _scratch(batches, ScratchShelf(segments), output, report)
     _print(report, as_json, sys.stderr if dump == "-" else sys.stdout)
+
+
+def _dump_file(name: str | None) -> AbstractContextManager[IO[bytes] | None]:
+    if name == "-":
+        return nullcontext(sys.stdout.buffer)
+    return Path(name).open("wb") if name else nullcontext()
 
 
 def _batches(found: list[Capture], first: int, last: float, config: Config, report: Report) -> Iterator[Batch]:
@@ -128,10 +133,10 @@ def _shelve(batch: Batch, shelf: Shelf, report: Report) -> Changes:
     return changes
 
 
-def _store(batches: Iterator[Batch], lock: Callable[[], AbstractContextManager[Shelf]], report: Report) -> None:
+def _store(batches: Iterator[Batch], database: Database, report: Report) -> None:
     open_releases: dict[int, Release] = {}
     for batch in batches:
-        with lock() as shelf:
+        with locked_shelf(database) as shelf:
             changes = _shelve(batch, shelf, report)
         open_releases |= {release.id: release for release in changes.releases}
         for release_id in changes.absorbed:
@@ -140,6 +145,7 @@ def _store(batches: Iterator[Batch], lock: Callable[[], AbstractContextManager[S
             report.count(open_releases.pop(release.id))
     for release in open_releases.values():
         report.count(release)
+    settle(database)
 
 
 def _scratch(batches: Iterator[Batch], shelf: ScratchShelf, output: IO[bytes] | None, report: Report) -> None:
@@ -166,7 +172,7 @@ def _as_json(release: Release, shelf: ScratchShelf) -> dict[str, Any]:
     return values | {"id": format_id(release.id), "files": files}
 
 
-def _print(report: Report, as_json: bool, stream: Any) -> None:
+def _print(report: Report, as_json: bool, stream: TextIO) -> None:
     report.counts = +report.counts
     if as_json:
         stream.buffer.write(msgspec.json.encode(report) + b"\n")

@@ -45,6 +45,7 @@ def test_the_environment_overrides_any_key(tmp_path):
         ('[[providers]]\nhost = "nntps://news.example.com"', "bare name"),
         (PROVIDER + "password = hunter2", "line 3"),
         (PROVIDER + "connections = 0", "connections"),
+        (PROVIDER + 'password = "hunter2"', "no username"),
         ('[index]\ngroups = "a.b"', "index.groups"),
         ('[index]\nhistory = "a week"', "not an age"),
         ('[[index.rules]]\nname = "a"\nposter = "("', "not a regular expression"),

@@ -4,7 +4,7 @@ import time
 import pytest
 import trustme
 
-from actors.provider import link, seat
+from actors.provider import fetcher, link, seat
 from ops.commands import daemon
 from ops.errors import Problem
 from ops.simulator.posts import GROUP
@@ -35,6 +35,14 @@ def test_a_broken_reply_loses_nothing(indexer, uploads, dialect, fault):
         server.inject(fault, "XZVER" if dialect is Dialect.XZVER_YENC else "XOVER", times=2, after=2)
         assert_holds(indexer.sync(server=server, provider={"timeout_seconds": 0.5}), uploads)
     assert indexer.progress().tally["headers"] == sum(len(upload.articles) for upload in uploads)
+
+
+def test_chunks_shrink_on_a_slow_line(indexer, uploader, monkeypatch):
+    monkeypatch.setattr(fetcher, "CHUNK_SECONDS", 0.5)
+    with Provider(headers_per_second=2000) as server:
+        post(server, [uploader.rar_set(time.time() - 9000, volumes=50, parts=600)])
+        indexer.sync(server=server, sizes=Sizes(chunk=50_000, batch=500_000))
+    assert server.commands["XOVER"] > 20
 
 
 def test_a_provider_whose_compression_is_always_broken_is_read_plain(indexer, uploads):
