@@ -89,7 +89,8 @@ class Tree:
 
     def troubles(self) -> list[str]:
         snags = [snag.cause for snag in self.prefetch.snags.current()]
-        return list(filter(None, [*(account.trouble for account in self.accounts), self.disk.trouble])) + snags
+        found = [*(it.trouble for it in self.accounts), *(it.trouble for it in self.probers), self.disk.trouble, *snags]
+        return list(dict.fromkeys(filter(None, found)))
 
     def _probers(self) -> Iterator[Prober]:
         budgets = self.site.config.probe_budgets

@@ -41,6 +41,11 @@ class Prober:
     tray: Tray
     share: Share
 
+    @property
+    def trouble(self) -> str | None:
+        is_failing = self.tray.failing_since is not None
+        return self.account.trouble or (f"{self.account.settings.host} does not serve bodies" if is_failing else None)
+
 
 class Dispatcher(Actor[Never]):
     def __init__(
@@ -134,7 +139,7 @@ class Dispatcher(Actor[Never]):
         flush.spent_bytes += job.wire_bytes
         if answer.outcome is not Outcome.INSPECTED:
             may_pass = not job.answer or time.time() - candidate.time < YOUNG_SECONDS
-            if (may_pass and not candidate.retried) or (not job.answer and prober.account.refusal):
+            if (may_pass and not candidate.retried) or (not job.answer and prober.trouble):
                 flush.postpone(candidate, prober.number, LATER_SECONDS)
                 return "postponed"
             if prober.later is not None:

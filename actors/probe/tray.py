@@ -8,6 +8,7 @@ from protocol.bodies.yenc import Body
 from protocol.probes import Answer, Candidate
 from supervision.actor import Bell
 
+MOST_UNANSWERED = 4
 LINGER_SECONDS = 30.0  # The next poll usually brings more, and a connection is dear to open.
 
 
@@ -35,6 +36,8 @@ class Tray:
         self.low_mark = 0
         self.group = ""  # For a server that wants one selected before it serves bodies.
         self.needs_group = False
+        self.failing_since: float | None = None  # Too many in a row got no answer for the articles to be at fault.
+        self._unanswered = 0
         self._connections = connections
         self._busy_at = -LINGER_SECONDS
 
@@ -60,6 +63,8 @@ class Tray:
         self.in_hand -= 1
         job.bodies.clear()
         self.done.append(job)
+        self._unanswered = 0 if job.answer else self._unanswered + 1
+        self.failing_since = (self.failing_since or time.monotonic()) if self._unanswered > MOST_UNANSWERED else None
         if not (self.in_hand or self.waiting):
             self.emptied.ring()
 

@@ -44,8 +44,14 @@ def summarize(release_id: int, upload: Upload) -> Release:
         complete=0 < counted <= numbered and segments == segment_total,
         repairable=_is_repairable(files, counted),
         context=upload.context.value,
-        worth_probing=not title or any(head.kind is Kind.ARCHIVE or head.kind in SIDECARS for head in heads),
+        worth_probing=not title or _is_worth_probing(heads),
     )
+
+
+def _is_worth_probing(heads: list[Sighting]) -> bool:
+    """For what is inside a readable release, or because a par2 that was posted apart may describe a lone file."""
+    is_lone = len(heads) == 1 and heads[0].kind is not Kind.PICTURE
+    return is_lone or any(head.kind is Kind.ARCHIVE or head.kind in SIDECARS for head in heads)
 
 
 def _title(files: list[File], shares_title: bool) -> str:

@@ -87,6 +87,9 @@ def check_provider(tree: Tree) -> None:
         patience = OUTAGE_SECONDS if account.has_served else FIRST_CONTACT_SECONDS
         if account.refusal and (account.refusal.cause.lasts or account.trouble_seconds > patience):
             raise Problem(account.trouble)
+    for prober in tree.probers:
+        if prober.tray.failing_since and time.monotonic() - prober.tray.failing_since > OUTAGE_SECONDS:
+            raise Problem(prober.trouble)
     for snag in tree.prefetch.snags.current():
         if snag.seconds > OUTAGE_SECONDS:
             raise Problem(snag.cause)

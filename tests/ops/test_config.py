@@ -12,7 +12,7 @@ def loaded(home, text, **environment):
 
 
 def test_a_file_from_notepad_is_read(tmp_path):
-    config = loaded(tmp_path, "\ufeff" + f'{PROVIDER}password = "größe"\n'.replace("\n", "\r\n"))
+    config = loaded(tmp_path, "\ufeff" + f'{PROVIDER}username = "me"\npassword = "größe"\n'.replace("\n", "\r\n"))
     assert (config.providers[0].host, config.providers[0].password) == ("news.example.com", "größe")
 
 
@@ -21,6 +21,7 @@ def test_the_environment_overrides_any_key(tmp_path):
     config = loaded(
         tmp_path,
         PROVIDER,
+        NEWSREEL_PROVIDERS_USERNAME="me",
         NEWSREEL_PROVIDERS_PASSWORD_FILE=str(tmp_path / "secret"),
         NEWSREEL_PROVIDERS_CA_FILE="ca.pem",
         NEWSREEL_PROVIDERS_0_PORT="119",

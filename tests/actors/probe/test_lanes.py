@@ -6,6 +6,8 @@ from prometheus_client import REGISTRY
 
 from actors.probe import dispatcher, signatures
 from actors.probe.budget import DRAWS, affordable
+from actors.provider import seat
+from ops.commands import daemon
 from ops.commands.daemon import catch_up
 from ops.errors import Problem
 from ops.simulator import hidden
@@ -90,6 +92,20 @@ def test_a_pause_in_mid_work_loses_nothing(indexer, provider, uploader, start):
         indexer.wait_until(lambda: not any(stake.open for stake in Shares(indexer.database).stakes()))
         Shares(indexer.database).set_paused(False)
         indexer.wait_for(*uploads)
+
+
+def test_a_provider_that_serves_no_body_is_blamed_and_no_article(
+    indexer, provider, uploader, probe, start, monkeypatch
+):
+    monkeypatch.setattr(daemon, "OUTAGE_SECONDS", 3)
+    monkeypatch.setattr(dispatcher, "LATER_SECONDS", 1)
+    monkeypatch.setattr(seat, "TOLERATED_FAILURES", 10**6)
+    uploads = hidden_uploads(uploader, start, 12)
+    post(provider, uploads)
+    provider.inject(Fault.CLOSE, "BODY", times=10**6)
+    with pytest.raises(Problem, match="does not serve bodies"):
+        probe()
+    assert not indexer.sql("SELECT * FROM inspections")
 
 
 @pytest.mark.parametrize("victim", ["probe-0", "dispatcher-0", "ladder", "merger", "broker-0"])
