@@ -14,7 +14,8 @@ from protocol.bodies.yenc import decode_yenc
 
 STATUS_LINE_MAX_BYTES = 512  # RFC 3977 section 3.1, CRLF included.
 UNBROKEN_MAX_BYTES = 1 << 20  # Neither text nor a deflate stream goes this far without a line feed.
-USUAL_RATIO = 6  # Overview shrinks to about a quarter.
+# Overview shrinks to between a quarter and a tenth. Room that is not used costs nothing while it comes from the heap.
+FIRST_RATIO, FIRST_ROOM_BYTES = 20, 30 << 20
 
 _DOT = b".\r\n"
 _MAGIC = (b"x\x01", b"x\x9c", b"x\xda", b"\x1f\x8b")
@@ -139,7 +140,7 @@ def _inflate(body: bytearray, limit_bytes: int) -> bytearray:
     elif stream.startswith(b"x") and int.from_bytes(stream[:2]) % 31 == 0:
         inflate = deflate.zlib_decompress
     # libdeflate wants room for the whole result, and fails alike for too little room and for bad data.
-    for room in sorted({min(len(stream) * USUAL_RATIO + 1024, limit_bytes), limit_bytes}):
+    for room in sorted({min(len(stream) * FIRST_RATIO + 1024, FIRST_ROOM_BYTES, limit_bytes), limit_bytes}):
         try:
             return inflate(stream, room)
         except deflate.DeflateError:

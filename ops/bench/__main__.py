@@ -2,6 +2,7 @@ import importlib
 import sys
 
 BENCHMARKS = {
+    "shapes": "headers:shapes",
     "stream": "headers:stream",
     "groups": "headers:groups",
     "lanes": "headers:lanes",

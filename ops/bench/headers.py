@@ -3,6 +3,7 @@
 import resource
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from multiprocessing.connection import Connection
 
@@ -13,7 +14,7 @@ from actors.window.window import Window, WindowSettings
 from ops.bench import rig
 from ops.simulator.posts import FIRST_NUMBER, GROUP, Uploader
 from ops.simulator.server import Dialect, Provider
-from ops.simulator.traffic import BUSY, CHUNK_ROWS, Traffic
+from ops.simulator.traffic import BUSY, CHUNK_ROWS, SHAPES, Traffic
 from ops.site import Site
 from ops.tree import Tree
 from protocol.nntp import Chunk
@@ -25,6 +26,7 @@ from storage.shelf import locked_shelf
 from supervision.actor import offload
 
 STREAM_HEADERS, STREAM_DAYS, STREAM_STEPS = 50_000_000, 5, 10
+SHAPE_HEADERS = 2_000_000
 GROUPS, ROUNDS, ROUND_ROWS = 200, 8, 10_000
 HISTORY_HEADERS, CONNECTIONS, CONNECTION_RATE = 12_000_000, 8, 30_000
 
@@ -53,22 +55,32 @@ class _Meter:
 
 def stream() -> None:
     """50 million headers of a busy group, dated over five days, through one window into PostgreSQL"""
-    with rig.helper(_generate) as pipe, rig.scratch_site() as site:
+    _stream(Traffic(BUSY, 1, articles_per_second=STREAM_HEADERS / STREAM_DAYS / DAY), STREAM_HEADERS, STREAM_STEPS)
+
+
+def shapes() -> None:
+    """2 million headers of each shape of group, through one window into PostgreSQL"""
+    for name, shape in SHAPES.items():
+        print(name)
+        _stream(Traffic(shape, 1), SHAPE_HEADERS, 1)
+
+
+def _stream(traffic: Traffic, total: int, steps: int) -> None:
+    with rig.helper(partial(_generate, traffic)) as pipe, rig.scratch_site() as site:
         window, meter = Window(GROUP, Priorities([GROUP]), WindowSettings()), _Meter(site)
-        for headers in range(CHUNK_ROWS, STREAM_HEADERS + 1, CHUNK_ROWS):
+        for headers in range(CHUNK_ROWS, total + 1, CHUNK_ROWS):
             last = FIRST_NUMBER + headers - 1
             offload(window.read, Chunk(last - CHUNK_ROWS + 1, last, True, bytearray(pipe.recv_bytes())))
-            if window.is_full:
+            if window.is_full or headers == total:
                 with locked_shelf(site.database) as shelf:
                     shelve(offload(window.flush), shelf)
-            if headers % (STREAM_HEADERS // STREAM_STEPS) == 0:
+            if headers % (total // steps) == 0:
                 meter.report(headers)
-        stored = rig.value(site, "SELECT pg_database_size(current_database()) / sum(segments) FROM releases")
+        stored = rig.value(site, f"SELECT (SELECT {rig.TABLE_BYTES}) / sum(segments) FROM releases")
         print(f"{rig.value(site, 'SELECT count(*) FROM releases'):,} releases; {stored:.1f} bytes a segment, all told")
 
 
-def _generate(pipe: Connection) -> None:
-    traffic = Traffic(BUSY, seed=1, articles_per_second=STREAM_HEADERS / STREAM_DAYS / DAY)
+def _generate(traffic: Traffic, pipe: Connection) -> None:
     for rows in traffic.rows():
         pipe.send_bytes(deflate.zlib_compress(b"".join(rows) + b".\r\n", 1))
 

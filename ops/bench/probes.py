@@ -23,9 +23,6 @@ from storage.probes import ProbeQueue
 QUEUE_SIZES, CLAIM, CLAIMS = (100_000, 28_000_000), 200, 100
 PROBES, CONNECTIONS, LATENCY = 8000, 8, 0.1
 
-# The unlogged ones hold only what is in flight.
-_LOGGED_TABLES = "sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relpersistence = 'p'"
-
 
 def claims() -> None:
     """a claim of 200 from the backlog, spread over 14 days"""
@@ -101,7 +98,7 @@ class _ProbeOnly(Tree):
 
 
 def _costs(site: Site) -> list[float]:
-    sizes = ("pg_current_wal_insert_lsn() - '0/0'", _LOGGED_TABLES)
+    sizes = ("pg_current_wal_insert_lsn() - '0/0'", rig.TABLE_BYTES)
     stored = [float(rig.value(site, f"SELECT {size}")) for size in sizes]
     return [rig.own_cpu_seconds(), rig.database_cpu_seconds(site), *stored]
 

@@ -15,6 +15,10 @@ from gevent import socket
 from ops import config, logs, runtime
 from ops.site import Site, opened
 
+# With their indexes. The unlogged ones hold only what is in flight.
+TABLE_BYTES = """sum(pg_total_relation_size(oid)) FROM pg_class
+                 WHERE relkind = 'r' AND relpersistence = 'p' AND relnamespace = 'public'::regnamespace"""
+
 
 @contextmanager
 def scratch_site(toml: str = "") -> Iterator[Site]:
