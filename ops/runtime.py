@@ -10,7 +10,9 @@ from numba.core import event
 from actors.window.window import warm_up
 from ops import terminal
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+# glibc's mallopt, by M_ARENA_MAX, M_TOP_PAD, M_TRIM_THRESHOLD and M_MMAP_THRESHOLD. One heap, with a reserve from which
+# a window's buffers are reused without page faults. What several windows need beyond it is mapped, and so given back.
+_MALLOC_OPTIONS = {-8: 1, -2: 128 << 20, -1: 256 << 20, -3: 1 << 20}
 
 
 class _FirstCompilation(event.Listener):
@@ -26,9 +28,8 @@ class _FirstCompilation(event.Listener):
 
 
 def prepare() -> None:
-    # glibc would map and unmap every chunk's buffer, and keep a heap for each thread.
     with suppress(AttributeError):
-        for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 32 << 20), (_M_TRIM_THRESHOLD, 64 << 20)):
+        for option, value in _MALLOC_OPTIONS.items():
             ctypes.CDLL(None).mallopt(option, value)
     with event.install_listener("numba:compile", _FirstCompilation()):
         warm_up()

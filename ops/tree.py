@@ -45,7 +45,7 @@ from supervision.actor import Bell
 from supervision.policy import Policy, Strategy
 from supervision.supervisor import Child, DynamicSupervisor, Nursery, Supervisor
 
-WINDOWS = {Lane.TAIL: 3, Lane.HISTORY: 2}
+WINDOWS = {Lane.TAIL: 2, Lane.HISTORY: 2}
 WINDOW_SHUTDOWN_SECONDS = 4.5
 REST_FOR_ONE = Policy(Strategy.REST_FOR_ONE)
 ATTENDED = Policy(most_restarts=2)  # Someone waits for the command to end, and would rather hear of a fault.

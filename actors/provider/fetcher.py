@@ -30,7 +30,7 @@ class Prefetch:
     switchboard: Switchboard
     connections: int
     chunk_articles: int = 50_000
-    limit_bytes: int = 96 << 20
+    limit_bytes: int = 64 << 20
     reserved_bytes: int = 0
     pace: float = 3000  # Articles a second on one connection, lately.
     line_bytes: dict[str, int] = field(default_factory=dict)  # As they last came, by group.

@@ -26,7 +26,7 @@ from supervision.errors import Outage, Stopping
 
 REST_SECONDS = 5.0
 BATCH_SECONDS = 10.0  # On a slow line, a batch that is not full is committed after this long.
-PARKED_BYTES = 128 << 20
+PARKED_BYTES = 64 << 20
 
 
 class ParkedWindows:
@@ -68,6 +68,7 @@ class WindowActor(Actor[Never]):
     def __init__(self, lane: Lane, desk: Desk) -> None:
         super().__init__()
         self._lane, self._desk = lane, desk
+        self._settings = desk.settings.for_tail() if lane is Lane.TAIL else desk.settings
         self._fetcher = Fetcher(self, desk.prefetch, lane)
         self._commit: gevent.Greenlet[..., None] | None = None
         self._committed: AsyncResult[None] = AsyncResult()
@@ -103,7 +104,7 @@ class WindowActor(Actor[Never]):
         window = self._desk.parked.take(lease) if self._lane is Lane.TAIL else None
         begin = start
         if not window:
-            window = Window(lease.group, Priorities(lease.indexed), self._desk.settings)
+            window = Window(lease.group, Priorities(lease.indexed), self._settings)
             begin = seams.run_up_start(look_through(self._fetcher, lease.group), lease.low, start)
         elif window.priorities.groups != lease.indexed:
             window.priorities = Priorities(lease.indexed)
@@ -139,7 +140,7 @@ class WindowActor(Actor[Never]):
             self._desk.parked.park(lease, window)
 
     def _fill_holes(self, lease: Lease) -> None:
-        window = Window(lease.group, Priorities(lease.indexed), self._desk.settings, lease.frontier)
+        window = Window(lease.group, Priorities(lease.indexed), self._settings, lease.frontier)
         requests = seams.hole_requests(lease.holes)
         with self._fetcher.reading(lease.group, requests, lambda chunk: window.fill(chunk, lease.holes)) as chunks:
             for _ in chunks:

@@ -51,8 +51,9 @@ class Collector:
         self._heads = _grown(self._heads, self.files, len(rows))
         self._articles = _grown(self._articles, self.articles, len(rows))
         self._order = _grown(self._order, self.articles, len(rows))
-        self._head_text = _grown(self._head_text, self._head_bytes, len(lines.text))
-        self._ids = _grown(self._ids, self._id_bytes, len(lines.text))
+        to_id_end = int(rows["id_end"].sum())
+        self._head_text = _grown(self._head_text, self._head_bytes, to_id_end + PADDING)
+        self._ids = _grown(self._ids, self._id_bytes, to_id_end - int(rows["id"].sum()) + len(rows))
         self.files, self._head_bytes = _file_rows(
             rows, lines.text, self._slots, self._heads, self.files, self._head_text, self._head_bytes,
             self._order, self.articles,
@@ -89,7 +90,7 @@ class Collector:
 def _grown(array: A, used: int, more: int) -> A:
     if used + more <= len(array):
         return array
-    larger: A = np.empty_like(array, shape=2 * (used + more))  # Pages that are never touched cost nothing.
+    larger: A = np.empty_like(array, shape=used * 3 // 2 + more + more // 8)
     larger[:used] = array[:used]
     return larger
 

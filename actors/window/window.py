@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,12 +19,18 @@ from protocol.release import Batch, Sighting
 from protocol.spans import Span, Spans
 from protocol.tools import tool_of
 
+TAIL_BATCH_ARTICLES = 100_000
+
 
 @dataclass(frozen=True, slots=True)
 class WindowSettings:
     rules: Sequence[Rule] = ()
-    batch_articles: int = 500_000
-    batch_files: int = 25_000  # Each is a kilobyte or two of Python objects, and holds the shelf for 15 microseconds.
+    batch_articles: int = 250_000
+    batch_files: int = 10_000  # Each is a kilobyte or two of Python objects, and holds the shelf for 15 microseconds.
+
+    def for_tail(self) -> "WindowSettings":
+        """After downtime all tails have a backlog at once."""
+        return replace(self, batch_articles=min(self.batch_articles, TAIL_BATCH_ARTICLES))
 
 
 class Window:
