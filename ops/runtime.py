@@ -10,9 +10,11 @@ from numba.core import event
 from actors.window.window import warm_up
 from ops import terminal
 
-# glibc's mallopt, by M_ARENA_MAX, M_TOP_PAD, M_TRIM_THRESHOLD and M_MMAP_THRESHOLD. One heap, with a reserve from which
-# a window's buffers are reused without page faults. What several windows need beyond it is mapped, and so given back.
-_MALLOC_OPTIONS = {-8: 1, -2: 128 << 20, -1: 256 << 20, -3: 1 << 20}
+# By default glibc maps and unmaps every chunk's buffer, and keeps a heap for each thread. One window at a time can reuse
+# the same stretches of one heap. Several would leave it full of holes, so what exceeds a reserve is mapped for them.
+_TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -2, -3, -8
+_FOR_ONE_WINDOW = {_ARENA_MAX: 1, _TRIM_THRESHOLD: 256 << 20, _MMAP_THRESHOLD: 32 << 20}
+_FOR_SEVERAL = _FOR_ONE_WINDOW | {_TOP_PAD: 128 << 20, _MMAP_THRESHOLD: 1 << 20}
 
 
 class _FirstCompilation(event.Listener):
@@ -27,9 +29,9 @@ class _FirstCompilation(event.Listener):
         pass
 
 
-def prepare() -> None:
+def prepare(*, one_window: bool = False) -> None:
     with suppress(AttributeError):
-        for option, value in _MALLOC_OPTIONS.items():
+        for option, value in (_FOR_ONE_WINDOW if one_window else _FOR_SEVERAL).items():
             ctypes.CDLL(None).mallopt(option, value)
     with event.install_listener("numba:compile", _FirstCompilation()):
         warm_up()

@@ -1,7 +1,7 @@
 """The window actor: leases a lane, reads its next range through a window, and commits the batches."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Never
 
 import gevent
@@ -25,6 +25,7 @@ from supervision.actor import Actor, Bell, offload
 from supervision.errors import Outage, Stopping
 
 REST_SECONDS = 5.0
+BATCH_ARTICLES = {Lane.TAIL: 100_000, Lane.HISTORY: 250_000}  # After downtime, all windows fill one at once.
 BATCH_SECONDS = 10.0  # On a slow line, a batch that is not full is committed after this long.
 PARKED_BYTES = 64 << 20
 
@@ -68,7 +69,7 @@ class WindowActor(Actor[Never]):
     def __init__(self, lane: Lane, desk: Desk) -> None:
         super().__init__()
         self._lane, self._desk = lane, desk
-        self._settings = desk.settings.for_tail() if lane is Lane.TAIL else desk.settings
+        self._settings = replace(desk.settings, batch_articles=min(desk.settings.batch_articles, BATCH_ARTICLES[lane]))
         self._fetcher = Fetcher(self, desk.prefetch, lane)
         self._commit: gevent.Greenlet[..., None] | None = None
         self._committed: AsyncResult[None] = AsyncResult()

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,18 +19,12 @@ from protocol.release import Batch, Sighting
 from protocol.spans import Span, Spans
 from protocol.tools import tool_of
 
-TAIL_BATCH_ARTICLES = 100_000
-
 
 @dataclass(frozen=True, slots=True)
 class WindowSettings:
     rules: Sequence[Rule] = ()
-    batch_articles: int = 250_000
+    batch_articles: int = 500_000
     batch_files: int = 10_000  # Each is a kilobyte or two of Python objects, and holds the shelf for 15 microseconds.
-
-    def for_tail(self) -> "WindowSettings":
-        """After downtime all tails have a backlog at once."""
-        return replace(self, batch_articles=min(self.batch_articles, TAIL_BATCH_ARTICLES))
 
 
 class Window:
@@ -39,7 +33,7 @@ class Window:
     def __init__(self, group: str, priorities: Priorities, settings: WindowSettings, frontier: int = 0) -> None:
         self.priorities = priorities
         self.frontier = Frontier(frontier)
-        self._group, self._settings = group, settings
+        self.group, self._settings = group, settings
         self._strays = Strays(signs_all=any(rule.tool for rule in settings.rules))
         self._collector = Collector()
         self._tally: Counter[str] = Counter()
@@ -94,7 +88,7 @@ class Window:
         self._collector = Collector()
 
     def _scan(self, chunk: Chunk) -> tuple[Lines, int]:
-        return scan(chunk.unpack(), chunk.first, chunk.last, self.priorities, self.priorities.rank_of(self._group))
+        return scan(chunk.unpack(), chunk.first, chunk.last, self.priorities, self.priorities.rank_of(self.group))
 
     def _sift(self, lines: Lines) -> list[Lines]:
         rows = lines.rows
@@ -119,7 +113,7 @@ class Window:
         _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
         for index, count in zip(held[firsts].tolist(), counts.tolist(), strict=True):
             rules, row = self._settings.rules, lines.rows[index]
-            rule = rules and judge_tool(rules, tool_of(lines.field(index, "id", "id_end")), self._group)
+            rule = rules and judge_tool(rules, tool_of(lines.field(index, "id", "id_end")), self.group)
             self._tally[tally_name(rule) if rule else Fate(row["fate"]).name.lower().replace("_", "-")] += sign * count
 
     def _sightings(self) -> Iterator[Sighting]:

@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 
 import deflate
 
+from actors.window.actor import BATCH_ARTICLES
 from actors.window.shelving import shelve
 from actors.window.window import Window, WindowSettings
 from ops.bench import rig
@@ -22,6 +23,7 @@ from protocol.overview import Priorities
 from protocol.release import DAY
 from storage.catalog import Catalog, Query
 from storage.groups import Groups
+from storage.lanes import Lane
 from storage.shelf import locked_shelf
 from supervision.actor import offload
 
@@ -66,8 +68,9 @@ def shapes() -> None:
 
 
 def _stream(traffic: Traffic, total: int, steps: int) -> None:
+    settings = WindowSettings(batch_articles=BATCH_ARTICLES[Lane.HISTORY])
     with rig.helper(partial(_generate, traffic)) as pipe, rig.scratch_site() as site:
-        window, meter = Window(GROUP, Priorities([GROUP]), WindowSettings()), _Meter(site)
+        window, meter = Window(GROUP, Priorities([GROUP]), settings), _Meter(site)
         for headers in range(CHUNK_ROWS, total + 1, CHUNK_ROWS):
             last = FIRST_NUMBER + headers - 1
             offload(window.read, Chunk(last - CHUNK_ROWS + 1, last, True, bytearray(pipe.recv_bytes())))

@@ -15,7 +15,7 @@ import msgspec
 
 from actors.planner.plans import resolve
 from actors.window.shelving import Shelf, shelve
-from actors.window.window import Window, WindowSettings
+from actors.window.window import Window
 from ops import runtime, terminal
 from ops.config import Config
 from ops.errors import Problem
@@ -65,7 +65,7 @@ def replay(folder: Path, first: int | None, last: int | None, dump: str | None, 
         found = captures.find(folder)
     except BadCapture as error:
         raise Problem(str(error)) from error
-    runtime.prepare()
+    runtime.prepare(one_window=True)
     report = Report()
     batches = _batches(found, first or 0, math.inf if last is None else last, config, report)
     if store:
@@ -88,10 +88,7 @@ def _batches(found: list[Capture], first: int, last: float, config: Config, repo
     names = list(dict.fromkeys(capture.group for capture in found))
     priorities = Priorities(resolve([*config.index.groups, *names], names))
     settings = window_settings(config)
-    lanes = {
-        name: _group_batches([it for it in found if it.group == name], first, last, priorities, settings, report)
-        for name in names
-    }
+    lanes = {name: _group_batches(found, Window(name, priorities, settings), first, last, report) for name in names}
     frontiers = {name: deque([0, 0], maxlen=2) for name in names}
     while lanes:
         name = min(lanes, key=lambda each: frontiers[each][-1])
@@ -105,9 +102,10 @@ def _batches(found: list[Capture], first: int, last: float, config: Config, repo
 
 
 def _group_batches(
-    found: list[Capture], first: int, last: float, priorities: Priorities, settings: WindowSettings, report: Report
+    everything: list[Capture], window: Window, first: int, last: float, report: Report
 ) -> Iterator[Batch]:
-    window = Window(found[0].group, priorities, settings)
+    found = [capture for capture in everything if capture.group == window.group]
+    takes_turns = len(found) < len(everything)
     for capture in found:
         first, end = max(first, capture.first), int(min(capture.last, last))
         if first <= end:  # Captures may overlap.
@@ -120,6 +118,8 @@ def _group_batches(
         if window.is_full or capture is found[-1]:
             with report.timing("flush"):
                 batch = window.flush()
+            if takes_turns:
+                window.rest()
             yield batch
 
 
