@@ -10,7 +10,7 @@ from numba.core import event
 from actors.window.window import warm_up
 from ops import terminal
 
-# By default glibc maps and unmaps every chunk's buffer, and keeps a heap for each thread. One window at a time can reuse
+# By default glibc maps and unmaps every chunk's buffer, and keeps a heap for each thread. A lone window can reuse
 # the same stretches of one heap. Several would leave it full of holes, so what exceeds a reserve is mapped for them.
 _TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -2, -3, -8
 _FOR_ONE_WINDOW = {_ARENA_MAX: 1, _TRIM_THRESHOLD: 256 << 20, _MMAP_THRESHOLD: 32 << 20}
