@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ops.errors import Problem
 
-ROLES = ("web", "index", "probe")
+ROLES = ("web", "index", "probe", "spots", "feeds")
 
 
 def main() -> int:
@@ -46,7 +46,8 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
     def command(handler: str, summary: str, *, json: bool = False) -> argparse.ArgumentParser:
-        added = commands.add_parser(handler.partition(":")[2].replace("_", "-"), help=summary, description=summary)
+        name = handler.partition(":")[2].strip("_").replace("_", "-")
+        added = commands.add_parser(name, help=summary, description=summary)
         added.set_defaults(handler=handler)
         if json:
             added.add_argument("--json", action="store_true", dest="as_json", help="print JSON, for scripts")
@@ -58,6 +59,18 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     command("demo:demo", "run against a simulated provider, in a throw-away home")
+    init = command("init:init", "ask for the provider and groups, test the login, and write the configuration")
+    init.add_argument("--host", help="the provider's; with it, nothing is asked")
+    init.add_argument("--port", type=_count, metavar="N")
+    init.add_argument("--no-tls", action="store_false", dest="tls")
+    init.add_argument("--username")
+    init.add_argument("--password", help="other users can see this: prefer --password-file")
+    init.add_argument("--password-file", type=Path, metavar="FILE", help="- is standard input")
+    init.add_argument("--connections", type=_count, metavar="N", help="how many newsreel may use")
+    init.add_argument("--groups", "--group", nargs="+", action="extend", metavar="GROUP", help="names or wildcards")
+    init.add_argument("--history", metavar="AGE", help="how far back to read, such as 7d or all")
+    init.add_argument("--force", action="store_true", help="replace config.toml, keeping a copy")
+    command("doctor:doctor", "check the configuration, login, database, disk and the clients' tests", json=True)
     run = command("daemon:run", "run the daemon")
     run.add_argument("--roles", type=_roles, default=ROLES, help=f"some of {','.join(ROLES)} (default: all)")
     command("daemon:sync", "index until every group is caught up, then exit")
@@ -76,6 +89,13 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("folder", type=Path, metavar="DIR")
     for each in (search, export):
         each.add_argument("--all", action="store_true", dest="unlisted", help="also pending, unsettled and incomplete")
+    imported = command("importing:import_", "add NZB files, or folders of them, to the catalog")
+    imported.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+    backup = command("backup:backup", "save the catalog to a file")
+    backup.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: a dated file in this folder")
+    restore = command("backup:restore", "load a backup")
+    restore.add_argument("file", type=Path, metavar="FILE")
+    restore.add_argument("--replace", action="store_true", help="even if the catalog holds releases")
 
     command("provider:groups", "list the provider's groups", json=True).add_argument("pattern", nargs="?", default="*")
     capture = ranged(command("provider:capture", "save a group's overview to files"))

@@ -93,9 +93,13 @@ class Disk(_Section):
 class Web(_Section):
     listen: str = "127.0.0.1:8119"
     api_key: str = ""
+    url: str = ""  # As clients reach it, behind a reverse proxy.
 
     def __post_init__(self) -> None:
         _ = self.address
+        self.url = self.url.strip().rstrip("/")
+        if self.url and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~-]+)*", self.url, re.ASCII):
+            raise ValueError(f'url must be like "https://example.com/newsreel", not {self.url!r}')
 
     @property
     def address(self) -> tuple[str, int]:
@@ -107,22 +111,43 @@ class Web(_Section):
 
 class Database(_Section):
     url: str | None = None
+    bulk_folder: str | None = None  # For the embedded server.
+    bulk_tablespace: str | None = None  # For an external one.
+
+
+class Catalog(_Section):
+    adult: bool = False
+
+
+class Retention(_Section):
+    max_age: str = "all"
+    max_gb: _Positive | None = None
+
+    def __post_init__(self) -> None:
+        if parse_age(self.max_age) == 0:
+            raise ValueError('a max_age of 0 would delete everything: "all" keeps everything')
 
 
 class Spots(_Section):
     enabled: bool = False
+    group: Annotated[str, Meta(pattern=r"^[\w.+-]{1,400}\Z")] = "free.pt"
+    history: str | None = None  # By default that of the index.
 
     def __post_init__(self) -> None:
-        if self.enabled:
-            raise ValueError("this version cannot read spots")
+        parse_age(self.history or "all")
 
 
 class Feeds(_Section):
     urls: list[str] = []
+    opml: str | None = None
+    interval: str = "30m"
+    keep: str = "all"
+    pollers: Annotated[int, Meta(ge=1, le=200)] = 16
 
     def __post_init__(self) -> None:
-        if self.urls:
-            raise ValueError("this version cannot read feeds")
+        parse_age(self.keep)
+        if not parse_age(self.interval):
+            raise ValueError(f'interval must be an age such as "30m", not {self.interval!r}')
 
 
 class Config(_Section):
@@ -132,6 +157,8 @@ class Config(_Section):
     disk: Disk = field(default_factory=Disk)
     web: Web = field(default_factory=Web)
     database: Database = field(default_factory=Database)
+    catalog: Catalog = field(default_factory=Catalog)
+    retention: Retention = field(default_factory=Retention)
     spots: Spots = field(default_factory=Spots)
     feeds: Feeds = field(default_factory=Feeds)
 

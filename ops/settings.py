@@ -35,6 +35,10 @@ def plan_settings(config: Config) -> PlanSettings:
     return PlanSettings(config.index.groups, config.providers[0].host, parse_age(config.index.history))
 
 
+def janitor_settings(config: Config) -> int | None:
+    return parse_age(config.index.keep_pending)
+
+
 def window_settings(config: Config) -> WindowSettings:
     def compiled(pattern: str) -> re.Pattern[str] | None:
         return re.compile(pattern, re.IGNORECASE) if pattern else None

@@ -5,6 +5,7 @@ newsreel
     heartbeat
     disk-watch
     probe           ladder, merger, and a dispatcher for each provider with a budget
+    spots, feeds    where they are configured
     provider        seats (connections and probe lanes, as many as are granted), and a broker for each account
     index           windows, surveyors, planner
     janitor
@@ -35,9 +36,9 @@ from actors.provider.link import Throttle
 from actors.provider.switchboard import Switchboard
 from actors.window.actor import Desk, WindowActor
 from ops import settings
-from ops.config import parse_age
 from ops.errors import Problem
 from ops.site import Site
+from ops.sources import Source, Wiring
 from storage.lanes import Lane, Leases
 from storage.probes import ProbeQueue
 from storage.shares import Shares
@@ -66,6 +67,7 @@ class Tree:
         self.desk = Desk(settings.window_settings(config), site.database, leases, self.prefetch, Bell(), Bell(), disk)
         self.bells = Bells(self.desk.shelved)
         self.probers = list(self._probers()) if "probe" in roles else []
+        self.sources = list(self._sources())
         self.root = Supervisor()
 
     @contextmanager
@@ -90,6 +92,7 @@ class Tree:
     def troubles(self) -> list[str]:
         snags = [snag.cause for snag in self.prefetch.snags.current()]
         found = [*(it.trouble for it in self.accounts), *(it.trouble for it in self.probers), self.disk.trouble, *snags]
+        found += [source.trouble for source in self.sources]
         return list(dict.fromkeys(filter(None, found)))
 
     def _probers(self) -> Iterator[Prober]:
@@ -101,6 +104,17 @@ class Tree:
             share = Share(consumer, len(Lane), tray.demand, partial(ProbeLane, account, tray))
             yield Prober(account, number, later, budgets[number], tray, share)
 
+    def _sources(self) -> Iterator[Source]:
+        config, wiring = self.site.config, Wiring(self.site, self.process, self.accounts[0], self.desk)
+        if "spots" in self._roles and config.spots.enabled:
+            from ops.sources.spots import SpotSource
+
+            yield SpotSource(wiring)
+        if "feeds" in self._roles and (config.feeds.urls or config.feeds.opml):
+            from ops.sources.feeds import FeedSource
+
+            yield FeedSource(wiring)
+
     def _children(self) -> Iterator[Child]:
         database, config = self.site.database, self.site.config
         if self.site.server:
@@ -109,10 +123,12 @@ class Tree:
         yield Child("disk-watch", partial(DiskWatch, self.disk, self.desk.work))
         if self.probers:  # Before the lanes, so that it stops after them and flushes their last answers.
             yield Child("probe", partial(Supervisor, list(self._probe())), shutdown_seconds=2)
+        for source in self.sources:
+            yield from source.children()
         yield Child("provider", partial(Supervisor, list(self._provider()), REST_FOR_ONE), shutdown_seconds=3)
         if "index" in self._roles:
             yield Child("index", partial(Supervisor, list(self._index()), REST_FOR_ONE), shutdown_seconds=7)
-            yield Child("janitor", partial(Janitor, database, parse_age(config.index.keep_pending), self.disk))
+            yield Child("janitor", partial(Janitor, database, settings.janitor_settings(config), self.disk))
         yield from self._extras
 
     def _provider(self) -> Iterator[Child]:
@@ -124,6 +140,7 @@ class Tree:
                 shares[self.accounts[0]].append(Share(str(lane), priority, partial(switchboard.demand, lane), connect))
         for prober in self.probers:
             shares[prober.account].append(prober.share)
+        shares[self.accounts[0]] += [share for source in self.sources for share in source.shares()]
         yield seats.child
         for number, (account, own) in enumerate(shares.items()):
             if own:

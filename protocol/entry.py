@@ -14,6 +14,7 @@ class State(StrEnum):
 
 
 KEPT_STATES = tuple(state for state in State if state is not State.GARBAGE)
+ANNOUNCERS = ("spot", "feed")  # Their names are given on exact evidence, and so replace any other.
 
 
 class Findings(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -56,7 +57,7 @@ class Entry(msgspec.Struct, frozen=True):
     @property
     def label(self) -> str:
         """The best name that is known."""
-        return self.title if self.readable else self.name or self.title
+        return self.title if self.readable and self.named_by not in ANNOUNCERS else self.name or self.title
 
     @property
     def known_password(self) -> str:

@@ -23,7 +23,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 PADDING = 64
 AHEAD = 16  # Rows. A chunk outgrows the cache, so a pass over its rows fetches their text this early.
 # numba notices a change only in a kernel's own file, but builds in the kernels and constants that it takes from here.
-_SOURCES = xxh32_intdigest(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_TEXTS = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_SOURCES = xxh32_intdigest(b"".join(text for text in _TEXTS if b"@kernel" in text or b"EXTENSIONS" in text))
 _BYTE, _WORD, _WIDE = ir.IntType(8), ir.IntType(64), ir.IntType(128)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from protocol.bodies.values import Content, Inspection
+from protocol.entry import ANNOUNCERS
 from protocol.names import Kind, fold, is_release_name, is_video_name, split_name
 from protocol.randomness import is_readable
 from protocol.subject import decode_header
@@ -63,6 +64,8 @@ def worth(text: str) -> int:
 
 def best_name(held: Name | None, offered: Iterable[Name]) -> Name | None:
     """A name gives way only to a better one."""
+    if held and held.source in ANNOUNCERS:
+        return held
     names = (Name(decode_header(name.text.encode()), name.source) for name in offered if is_name(name.text))
     best = max(names, key=lambda name: (worth(name.text), -_SOURCES.index(name.source), name.text), default=None)
     return best if best and (not held or worth(best.text) > worth(held.text)) else held

@@ -49,7 +49,7 @@ def sync() -> None:
     home, config = configured(provider=True, groups=True)
     runtime.prepare()
     with opened(home, config) as site:
-        catch_up(Tree(site, ("index", "probe")))
+        catch_up(Tree(site, ("index", "probe", "spots", "feeds")))
 
 
 def catch_up(tree: Tree) -> None:
@@ -65,7 +65,7 @@ def catch_up(tree: Tree) -> None:
                 if _is_caught_up(groups, seconds):
                     if settle(database):
                         tree.desk.shelved.ring()
-                    elif not _is_probing(tree):
+                    elif not (any(source.has_work(seconds) for source in tree.sources) or _is_probing(tree)):
                         break
                     doing = f"{_headers(groups) - before:,} headers read; probing"
                 elif tree.disk.is_low:

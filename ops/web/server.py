@@ -36,7 +36,7 @@ def listening(site: Site) -> Iterator[Listening]:
     except OSError as error:
         raise Problem(f"cannot listen on {site.config.web.listen}: {error.strerror}; see web.listen") from error
     with listener:
-        app = make_app(site.database, api_key(site.home, site.config))
+        app = make_app(site, api_key(site.home, site.config))
         url = f"http://{site.config.web.listen.rpartition(':')[0]}:{listener.getsockname()[1]}"
         yield Listening(url, Child("web", partial(WebServer, listener, app)))
 
