@@ -27,6 +27,8 @@ class Findings(msgspec.Struct, frozen=True, omit_defaults=True):
     imdb: str = ""
     body_missing: bool = False
     body_damaged: bool = False
+    description: str = ""  # Of its spot.
+    category: int = 0  # Of its spot: a Newznab id.
 
 
 class Entry(msgspec.Struct, frozen=True):
