@@ -4,6 +4,8 @@ from enum import StrEnum
 
 import msgspec
 
+from protocol.categories import MISC
+
 
 class State(StrEnum):
     LISTED = "listed"
@@ -55,6 +57,14 @@ class Entry(msgspec.Struct, frozen=True):
     fragment: bool
     merged: bool
     findings: Findings | None
+
+    # The cataloguer adds these, a moment after the rest.
+    category: int = MISC
+    quality: str = ""  # Such as 1080p WEB-DL, or FLAC.
+    season: int | None = None  # Of a daily show, the year.
+    episode: int | None = None  # The first, if it holds several.
+    year: int | None = None
+    announced: int | None = None  # Its time in RSS feeds, while it is offered.
 
     @property
     def label(self) -> str:

@@ -45,6 +45,10 @@ def feed(entries: Sequence[Entry], offset: int, total: int, site: str, nzb_url: 
     return _document(root)
 
 
+def connections(paused: bool) -> bytes:
+    return _document(Element("connections", paused="yes" if paused else "no"))
+
+
 def error(cause: ApiError) -> bytes:
     return _document(Element("error", code=str(cause.code), description=str(cause)))
 

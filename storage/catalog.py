@@ -23,6 +23,18 @@ class Query:
     states: Sequence[State] = (State.LISTED,)
     limit: int = 100
     offset: int = 0
+    categories: Sequence[int] = ()  # A parent covers its children.
+    poster: str = ""  # Words of the name or address.
+    group: str = ""
+    min_size: int | None = None  # Bytes.
+    max_size: int | None = None
+    min_age: float | None = None  # Seconds since it was posted.
+    max_age: float | None = None
+    season: int | None = None
+    episode: int | None = None
+    year: int | None = None
+    adult: bool = False
+    locked: bool = False  # Also releases that are encrypted, with no known password.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +59,12 @@ class Catalog:
     def count(self, query: Query) -> int:
         """Far beyond the page that is asked for, the count stops."""
         return int(self._database.rows("catalog/count", **_filter(query), limit=query.offset + COUNTED_MATCHES)[0][0])
+
+    def entry(self, release: int) -> Entry | None:
+        """By any id that the release has ever had."""
+        [(current,)] = self._database.rows("catalog/resolve", id=release)
+        rows = self._database.rows("catalog/entries", ids=[current] if current else [])
+        return msgspec.convert(rows[0].entry, Entry) if rows else None
 
     def get(self, release: int) -> tuple[Entry, list[File]] | None:
         """By any id that the release has ever had."""

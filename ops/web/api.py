@@ -2,16 +2,20 @@
 
 import hmac
 import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote, urlencode
 
 from flask import Blueprint, Response, request
 
 from ops.site import Site
 from protocol import newznab
-from protocol.entry import format_id, parse_id
+from protocol.entry import Entry, format_id, parse_id
 from protocol.newznab import ApiError
 from protocol.nzb import file_name, write_nzb
+from protocol.release import File
 from storage.catalog import Catalog, Query
+from storage.shares import Shares
 
 
 def api_routes(site: Site, key: str) -> Blueprint:
@@ -28,6 +32,9 @@ def api_routes(site: Site, key: str) -> Blueprint:
             return _search(catalog, key)
         if function == "get":
             return _get(catalog)
+        if function in ("pause", "resume"):
+            Shares(site.database).set_paused(function == "pause")
+            return _xml(newznab.connections(function == "pause"))
         raise ApiError(203, "Function not available") if function else ApiError(200, "Missing parameter (t)")
 
     @routes.errorhandler(ApiError)
@@ -56,12 +63,25 @@ def _get(catalog: Catalog) -> Response:
     found = None if release is None else catalog.get(release)
     if not found:
         raise ApiError(300, "No such item", 404)
-    entry, files = found
+    return nzb_response(*found)
+
+
+def nzb_response(entry: Entry, files: Sequence[File]) -> Response:
+    """Streamed, with the headers that downloaders read."""
     name = file_name(entry.label)
     plain = re.sub(r"[^ -~]|[;%]", "_", name)
     disposition = f'attachment; filename="{plain}"' + (f"; filename*=UTF-8''{quote(name)}" if plain != name else "")
     document = write_nzb(entry.label, entry.known_password, files)
-    return Response(document, content_type="application/x-nzb", headers={"Content-Disposition": disposition})
+    headers = {"Content-Disposition": disposition, "Vary": "Accept-Encoding"}
+    if request.accept_encodings["gzip"]:
+        document, headers["Content-Encoding"] = _gzipped(document), "gzip"
+    return Response(document, content_type="application/x-nzb", headers=headers)
+
+
+def _gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(1, wbits=31)
+    yield from filter(None, map(packer.compress, chunks))
+    yield packer.flush()
 
 
 def _number(name: str, default: int) -> int:
