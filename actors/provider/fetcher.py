@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from actors import metrics
+from actors.provider.metrics import FETCH_SECONDS
 from actors.provider.snags import Snags
 from actors.provider.switchboard import Interrupted, Request, Switchboard
 from protocol.nntp import Chunk, Client, Dialogue
@@ -131,6 +132,7 @@ class Fetcher:
                 raise
             malformed = bytearray(b"%d\t\r\n.\r\n" % order.first)
             return Chunk(order.first, order.last, False, malformed)
+        FETCH_SECONDS.labels(self._lane).observe(order.request.seconds)
         if (articles := order.last - order.first + 1) >= SMALLEST_CHUNK:
             prefetch = self._prefetch
             prefetch.pace = (prefetch.pace + min(articles / order.request.seconds, 4 * prefetch.pace)) / 2

@@ -3,6 +3,7 @@ import time
 
 import pytest
 import trustme
+from prometheus_client import REGISTRY
 
 from actors.provider import fetcher, link, seat
 from ops.commands import daemon
@@ -35,6 +36,16 @@ def test_a_broken_reply_loses_nothing(indexer, uploads, dialect, fault):
         server.inject(fault, "XZVER" if dialect is Dialect.XZVER_YENC else "XOVER", times=2, after=2)
         assert_holds(indexer.sync(server=server, provider={"timeout_seconds": 0.5}), uploads)
     assert indexer.progress().tally["headers"] == sum(len(upload.articles) for upload in uploads)
+
+
+def test_fetches_are_timed_by_lane(indexer, provider, uploads):
+    def timed():
+        return REGISTRY.get_sample_value("newsreel_fetch_seconds_count", {"lane": "history"}) or 0
+
+    post(provider, uploads)
+    before = timed()
+    indexer.sync()
+    assert 0 < timed() - before < provider.commands["XOVER"]
 
 
 def test_chunks_shrink_on_a_slow_line(indexer, uploader, monkeypatch):
