@@ -19,19 +19,21 @@ PATIENCE_SECONDS = 120  # The first process may have to compile the kernels.
 ROOT = Path(__file__).parent.parent
 
 
-class Process:
-    """Its two streams are gathered, line by line, in `out` and `err`."""
+class Printer:
+    """Something that prints. Its two streams are gathered, line by line, in `out` and `err`."""
 
-    def __init__(self, command, **options):
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        self._process = subprocess.Popen(command, **pipes, **options)
-        self.pid, self.out, self.err, self._printed = self._process.pid, [], [], Event()
-        streams = (self._process.stdout, self.out), (self._process.stderr, self.err)
-        self._readers = [gevent.spawn(self._gather, *each) for each in streams]
+    def __init__(self, out, err):
+        self.out, self.err, self._printed = [], [], Event()
+        streams = (out, self.out), (err, self.err)
+        self._readers = [gevent.spawn(self._gather, stream, lines) for stream, lines in streams if stream]
 
     @property
     def text(self):
         return "\n".join(self.out)
+
+    @property
+    def has_ended(self):
+        return all(reader.dead for reader in self._readers)
 
     def json(self):
         return json.loads(self.text)
@@ -41,12 +43,27 @@ class Process:
         return [event for event in logged if event["event"] == name]
 
     def wait_until(self, condition):
-        wait_until(lambda: condition() or self._process.poll() is not None, self._printed, PATIENCE_SECONDS)
+        wait_until(lambda: condition() or self.has_ended, self._printed, PATIENCE_SECONDS)
         assert condition(), f"the process ended first: {self.err}"
         return condition()
 
     def wait_for_event(self, name):
         return self.wait_until(lambda: self.events(name))[0]
+
+    def _gather(self, stream, lines):
+        with stream, suppress(ConnectionResetError):
+            for line in stream:
+                lines.append(line.decode().rstrip("\n"))
+                self._printed.set()
+        self._printed.set()
+
+
+class Process(Printer):
+    def __init__(self, command, **options):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        self._process = subprocess.Popen(command, **pipes, **options)
+        self.pid = self._process.pid
+        super().__init__(self._process.stdout, self._process.stderr)
 
     def wait(self, seconds=PATIENCE_SECONDS):
         """Returns the exit status."""
@@ -57,13 +74,6 @@ class Process:
     def kill(self, number=signal.SIGKILL, seconds=PATIENCE_SECONDS):
         self._process.send_signal(number)
         return self.wait(seconds)
-
-    def _gather(self, stream, lines):
-        with stream:
-            for line in stream:
-                lines.append(line.decode().rstrip("\n"))
-                self._printed.set()
-        self._printed.set()
 
 
 class Newsreel:
@@ -80,10 +90,12 @@ class Newsreel:
         )
         (self.home / "config.toml").write_text("".join(f"{key} = {_toml(value)}\n" for key, value in values.items()))
 
-    def start(self, *arguments, **environment):
+    def start(self, *arguments, through=(), **environment):
+        """`through` is a command that runs it, such as `ip netns exec`."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("NEWSREEL_")}
         environment = inherited | {"NEWSREEL_HOME": str(self.home)} | environment
-        self._processes.append(Process([sys.executable, "-m", "ops", *map(str, arguments)], env=environment, cwd=ROOT))
+        command = [*through, sys.executable, "-m", "ops", *map(str, arguments)]
+        self._processes.append(Process(command, env=environment, cwd=ROOT))
         return self._processes[-1]
 
     def run(self, *arguments, **environment):
