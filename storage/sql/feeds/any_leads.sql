@@ -1,0 +1,1 @@
+SELECT EXISTS (SELECT FROM feed_leads);

@@ -1,0 +1,1 @@
+UPDATE feeds SET holder = NULL WHERE holder = %(process)s;

@@ -1,0 +1,1 @@
+SELECT id FROM feeds WHERE holder = %(process)s;
