@@ -80,7 +80,15 @@ def _parser() -> argparse.ArgumentParser:
     command("status:reset_probes", "empty the probe queue and build it anew; cached answers stay")
 
     search = command("catalog:search", "search the catalog, newest first", json=True)
-    search.add_argument("words", nargs="*", metavar="WORD")
+    search.add_argument("words", nargs="*", metavar="WORD", help="!WORD leaves out the releases that have it")
+    search.add_argument("--category", "--cat", default="", help="ids or names, such as 2000,tv/hd")
+    search.add_argument("--poster", default="", help="words of the name or address")
+    search.add_argument("--group", default="")
+    for bound in ("min", "max"):
+        search.add_argument(f"--{bound}-size", metavar="SIZE", help="such as 700MB")
+        search.add_argument(f"--{bound}-age", metavar="AGE", help="such as 12h or 7d")
+    for number in ("season", "episode", "year"):
+        search.add_argument(f"--{number}", type=_count, metavar="N")
     search.add_argument("--limit", type=_count, default=50, metavar="N", help="default: 50")
     search.add_argument("--garbage", action="store_true", help="show the samples that the rules dropped instead")
     command("catalog:show", "describe a release", json=True).add_argument("release", metavar="ID")

@@ -4,6 +4,7 @@ newsreel
     keeper          of the embedded database
     heartbeat
     disk-watch
+    cataloguer
     probe           ladder, merger, and a dispatcher for each provider with a budget
     spots, feeds    where they are configured
     provider        seats (connections and probe lanes, as many as are granted), and a broker for each account
@@ -18,6 +19,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import zip_longest
 
+from actors.cataloguer.actor import Cataloguer
 from actors.disk_watch import DiskWatch
 from actors.heartbeat import Heartbeat
 from actors.janitor import Janitor
@@ -121,6 +123,9 @@ class Tree:
             yield Child("keeper", partial(Keeper, self.site.server))
         yield Child("heartbeat", partial(Heartbeat, database, self.process, self.desk.leases, self.troubles))
         yield Child("disk-watch", partial(DiskWatch, self.disk, self.desk.work))
+        if set(self._roles) != {"headers"}:
+            bells = (self.desk.shelved, self.bells.reviewed)
+            yield Child("cataloguer", partial(Cataloguer, database, bells), shutdown_seconds=0.3)
         if self.probers:  # Before the lanes, so that it stops after them and flushes their last answers.
             yield Child("probe", partial(Supervisor, list(self._probe())), shutdown_seconds=2)
         for source in self.sources:

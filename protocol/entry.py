@@ -68,12 +68,15 @@ class Entry(msgspec.Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        """The best name that is known."""
-        return self.title if self.readable and self.named_by not in ANNOUNCERS else self.name or self.title
+        return best_name(self.title, self.readable, self.name, self.named_by)
 
     @property
     def known_password(self) -> str:
         return self.password or (self.findings.password if self.findings else "")
+
+
+def best_name(title: str, readable: bool, name: str | None, named_by: str | None) -> str:
+    return title if readable and named_by not in ANNOUNCERS else name or title
 
 
 def format_id(release: int) -> str:

@@ -2,21 +2,59 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 MOST_WORDS = 20_000  # With the length, this keeps a release's words within PostgreSQL's megabyte.
 WORD_BYTES = 40
 
 _ACCENTS = re.compile("[\u0300-\u036f'’`´]")
+_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "đ": "d", "ð": "d", "þ": "th", "ł": "l", "ı": "i"})
+_SPELLED = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _INITIALS = re.compile(r"(?<![^\W_])[^\W\d_](?:\.[^\W\d_])+(?![^\W_])")
 # Scripts written without spaces are searched by character.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
+_ENDINGS = frozenset(("s", "t", "d", "m", "ll", "re", "ve"))  # Posters turn the apostrophe before them into a dot.
 
 
 def words_of(text: str) -> list[str]:
     """Distinct words in order, with case, accents and punctuation folded. `S.H.E.D` also gives `shed`."""
-    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    text = _fold(text)
     words = _WORD.findall(text) + [initials.replace(".", "") for initials in _INITIALS.findall(text)]
-    cut = (
-        word if len(word) * 4 <= WORD_BYTES else word.encode()[:WORD_BYTES].decode(errors="ignore") for word in words
-    )
-    return list(dict.fromkeys(cut))[:MOST_WORDS]
+    return list(dict.fromkeys(map(cut, words)))[:MOST_WORDS]
+
+
+def split_words(text: str) -> list[str]:
+    """Folded likewise, but each in its place."""
+    return list(map(cut, _WORD.findall(_fold(text))))
+
+
+def spelled_out(text: str) -> str:
+    """As those without the letters write it: ü is ue."""
+    return unicodedata.normalize("NFC", text).lower().translate(_SPELLED)
+
+
+def joined_words(words: list[str]) -> list[str]:
+    """What clients make of a name when they drop its dots and apostrophes: `ilse s`, `s h e d`, `o hara`, `4 50`."""
+    joined, initials = [], ""
+    for before, word in pairwise(words):
+        if len(word) > 2 and len(before) > 1:
+            initials = ""
+            continue
+        if len(before) == len(word) == 1 or (len(before) <= 2 and before.isdigit() and word.isdigit()):
+            initials = (initials or before) + word
+            joined.append(cut(initials))
+        else:
+            initials = ""
+            if word in _ENDINGS or before in ("o", "d", "l"):
+                joined.append(cut(before + word))
+    return joined
+
+
+def cut(word: str) -> str:
+    return word if len(word) * 4 <= WORD_BYTES else word.encode()[:WORD_BYTES].decode(errors="ignore")
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower().replace("'", "").replace("`", "")
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("´", ""))).casefold().translate(_LETTERS)

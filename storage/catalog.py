@@ -1,7 +1,7 @@
 """The catalog as readers see it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -9,32 +9,16 @@ import msgspec
 
 from protocol.entry import Entry, State
 from protocol.release import File, files_of
-from protocol.words import words_of
 from storage.database import Database, Session
 from storage.pieces import read_piece
+from storage.search import Query as Query
+from storage.search import find
 
-COUNTED_MATCHES = 5000
+COUNTED_MATCHES = 1000  # Beyond the offset.
+MOST_OFFSET = 100_000
 SEGMENTS_AT_ONCE = 200_000
 
-
-@dataclass(frozen=True, slots=True)
-class Query:
-    text: str = ""
-    states: Sequence[State] = (State.LISTED,)
-    limit: int = 100
-    offset: int = 0
-    categories: Sequence[int] = ()  # A parent covers its children.
-    poster: str = ""  # Words of the name or address.
-    group: str = ""
-    min_size: int | None = None  # Bytes.
-    max_size: int | None = None
-    min_age: float | None = None  # Seconds since it was posted.
-    max_age: float | None = None
-    season: int | None = None
-    episode: int | None = None
-    year: int | None = None
-    adult: bool = False
-    locked: bool = False  # Also releases that are encrypted, with no known password.
+_ENTRY = msgspec.json.Decoder(Entry)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +37,21 @@ class Catalog:
         self._database = database
 
     def search(self, query: Query) -> list[Entry]:
-        rows = self._database.rows("catalog/search", **_filter(query), limit=query.limit, offset=query.offset)
-        return [msgspec.convert(row.entry, Entry) for row in rows]
+        return self.page(query, counted=0)[0]
 
     def count(self, query: Query) -> int:
-        """Far beyond the page that is asked for, the count stops."""
-        return int(self._database.rows("catalog/count", **_filter(query), limit=query.offset + COUNTED_MATCHES)[0][0])
+        return self.page(replace(query, limit=0))[1]
+
+    def page(self, query: Query, counted: int = COUNTED_MATCHES) -> tuple[list[Entry], int]:
+        """With the count of all matches, which stops far beyond the page."""
+        with self._database.transaction() as session:
+            ids = find(session, query, min(query.offset, MOST_OFFSET) + max(query.limit, counted))
+            return _entries(session, ids[query.offset : query.offset + query.limit]), len(ids)
 
     def entry(self, release: int) -> Entry | None:
         """By any id that the release has ever had."""
-        [(current,)] = self._database.rows("catalog/resolve", id=release)
-        rows = self._database.rows("catalog/entries", ids=[current] if current else [])
-        return msgspec.convert(rows[0].entry, Entry) if rows else None
+        with self._database.session() as session:
+            return next(iter(_entries(session, [session.row("catalog/resolve", id=release).id])), None)
 
     def get(self, release: int) -> tuple[Entry, list[File]] | None:
         """By any id that the release has ever had."""
@@ -99,10 +86,8 @@ def read_contents(session: Session, ids: list[int]) -> Iterator[tuple[Entry, lis
 
 def _decode(row: Any) -> tuple[Entry, list[File]]:
     sightings = chain.from_iterable(map(read_piece, row.outlines, row.contents))
-    return msgspec.convert(row.entry, Entry), files_of(sightings)
+    return _ENTRY.decode(row.entry), files_of(sightings)
 
 
-def _filter(query: Query) -> dict[str, Any]:
-    # Words hold only letters and digits. Text without any matches nothing, rather than everything.
-    words = words_of(query.text) or (["-"] if query.text.strip(" *") else [])
-    return {"states": list(map(str, query.states)), "query": " & ".join(f"'{word}'" for word in words) or None}
+def _entries(session: Session, ids: list[int]) -> list[Entry]:
+    return [_ENTRY.decode(row.entry) for row in session.rows("catalog/entries", ids=ids)] if any(ids) else []

@@ -1,5 +1,6 @@
 """`search`, `show`, `nzb` and `export`."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,19 +10,30 @@ from typing import Any
 
 import msgspec
 
+from actors.cataloguer.actor import label_all
 from ops import terminal
+from ops.config import parse_age
 from ops.errors import Problem
-from ops.site import configured, opened
+from ops.site import Site, configured, opened
+from protocol.categories import NAMES, parse_category
 from protocol.entry import KEPT_STATES, Entry, State, format_id, parse_id
 from protocol.nzb import file_name, write_nzb
 from protocol.release import File
 from storage.catalog import Catalog, Query
 
 
-def search(words: list[str], limit: int, unlisted: bool, garbage: bool, as_json: bool) -> None:
+def search(words: list[str], category: str, unlisted: bool, garbage: bool, as_json: bool, **filters: Any) -> None:
     states = (State.GARBAGE,) if garbage else KEPT_STATES if unlisted else (State.LISTED,)
-    with _catalog() as catalog:
-        entries = catalog.search(Query(" ".join(words), states, limit))
+    try:
+        filters |= {name: _bytes(filters[name]) for name in ("min_size", "max_size") if filters[name] is not None}
+        filters |= {name: parse_age(filters[name]) for name in ("min_age", "max_age") if filters[name] is not None}
+    except ValueError as error:
+        raise Problem(str(error)) from error
+    categories = [_category(each) for each in category.split(",") if each]
+    with _labelled() as site:
+        adult = site.config.catalog.adult or garbage
+        query = Query(" ".join(words), states, categories=categories, adult=adult, locked=True, **filters)
+        entries = Catalog(site.database).search(query)
     if as_json:
         terminal.say_json(list(map(_as_json, entries)))
     elif entries:
@@ -36,7 +48,8 @@ def entry_row(entry: Entry) -> tuple[str, ...]:
 
 
 def show(release: str, as_json: bool) -> None:
-    with _catalog() as catalog:
+    with _labelled() as site:
+        catalog = Catalog(site.database)
         entry, files = _get(catalog, release)
         merges = catalog.merges(entry.id)
     if as_json:
@@ -49,6 +62,7 @@ def show(release: str, as_json: bool) -> None:
         "Title": entry.label,
         "Id": format_id(entry.id),
         "State": f"{entry.state} (rule {entry.rule})" if entry.rule else entry.state,
+        "Category": ", ".join(filter(None, [NAMES[entry.category], entry.quality])),
         "Named by": "" if entry.label == entry.title else f"{entry.named_by}; posted as {entry.title}",
         "Posted": f"{terminal.moment(entry.first)} by {entry.poster}",
         "Groups": ", ".join(entry.groups),
@@ -95,6 +109,29 @@ def export(folder: Path, unlisted: bool) -> None:
 def _catalog() -> Iterator[Catalog]:
     with opened(*configured()) as site:
         yield Catalog(site.database)
+
+
+@contextmanager
+def _labelled() -> Iterator[Site]:
+    """No daemon may be running to do it."""
+    with opened(*configured()) as site:
+        with terminal.Progress() as progress:
+            label_all(site.database, lambda done: progress.show(f"{done:,} releases labelled"))
+        yield site
+
+
+def _category(text: str) -> int:
+    category = parse_category(text)
+    if category is None:
+        raise Problem(f"{text!r} is not a category: they are {', '.join(NAMES.values())}")
+    return category
+
+
+def _bytes(text: str) -> int:
+    size = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) ?([kmgt]?)(i?)b?", text.strip().lower())
+    if not size:
+        raise ValueError(f'{text!r} is not a size such as "700MB" or "1.5GB"')
+    return int(float(size[1]) * (1024 if size[3] else 1000) ** " kmgt".index(size[2] or " "))
 
 
 def _get(catalog: Catalog, release: str) -> tuple[Entry, list[File]]:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import structlog
 
+from actors.cataloguer.actor import label_all
 from actors.probe.budget import can_draw
 from ops import runtime, terminal
 from ops.errors import Problem
@@ -66,6 +67,7 @@ def catch_up(tree: Tree) -> None:
                     if settle(database):
                         tree.desk.shelved.ring()
                     elif not (any(source.has_work(seconds) for source in tree.sources) or _is_probing(tree)):
+                        label_all(database, lambda done: progress.show(f"{done:,} releases labelled"))
                         break
                     doing = f"{_headers(groups) - before:,} headers read; probing"
                 elif tree.disk.is_low:

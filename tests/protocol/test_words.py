@@ -8,6 +8,7 @@ from protocol.words import MOST_WORDS, WORD_BYTES, words_of
     [
         ("Quiet.Harbour_S01E02-quiet", "quiet harbour s01e02"),
         ("Ilse's Größe Café", "ilses grosse cafe"),
+        ("Smørrebrød Ærø Łódź", "smorrebrod aero lodz"),
         ("S.H.E.D", "s h e d shed"),
         ("静かな港 Тихая", "静 か な 港 тихая"),
         ("' & | !:*", ""),
