@@ -1,6 +1,7 @@
 """How things stand, and why nothing appears if nothing does."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from ops.site import Site
 from protocol.release import DAY, HOUR
 from storage.catalog import Catalog
 from storage.disk import Disk
+from storage.feeds import Feeds, Health
 from storage.groups import GroupProgress, Groups
 from storage.probes import ProbeQueue
 from storage.shares import ProcessReport, Shares, Stake
@@ -40,16 +42,43 @@ class Status:
     disk: DiskStatus | None
     shares: list[Stake]
     processes: list[ProcessReport]
+    feeds: Health | None  # If there are any.
+
+    @property
+    def tally(self) -> Counter[str]:
+        """The articles of all groups, by what became of them."""
+        return sum((Counter(group.tally) for group in self.groups), Counter[str]())
 
 
 def gather_status(site: Site) -> Status:
     shares = Shares(site.database)
-    census, groups = Catalog(site.database).census(), Groups(site.database).progress()
     disk = site.disk()
     room = DiskStatus(disk.free_bytes, int(disk.floor_bytes), _days_left(site, disk)) if disk.path else None
-    status = Status([], shares.is_paused(), census, groups, _probing(site), room, shares.stakes(), shares.processes())
+    status = Status(
+        troubles=[],
+        paused=shares.is_paused(),
+        releases=Catalog(site.database).census(),
+        groups=Groups(site.database).progress(),
+        probing=_probing(site),
+        disk=room,
+        shares=shares.stakes(),
+        processes=shares.processes(),
+        feeds=Feeds(site.database).health() if site.config.feeds.urls or site.config.feeds.opml else None,
+    )
     status.troubles.extend(dict.fromkeys(filter(None, [*_troubles(site, status), disk.trouble])))
     return status
+
+
+def states_by_kind(process: ProcessReport) -> dict[str, str]:
+    """Actors that differ only in their number are summed up, as in "3 fetching, 1 idle"."""
+    kinds: dict[str, Counter[str]] = {}
+    for actor, state in sorted(process.states.items()):
+        if state != "supervising":
+            kinds.setdefault(actor.rstrip("0123456789").rstrip("-"), Counter())[state] += 1
+    return {
+        kind: ", ".join(f"{count} {state}" if states.total() > 1 else state for state, count in states.items())
+        for kind, states in kinds.items()
+    }
 
 
 def _probing(site: Site) -> Probing:

@@ -34,9 +34,12 @@ def demo() -> None:
         web = stack.enter_context(listening(site))
         tree = stack.enter_context(Tree(site, ("index", "probe"), [web.child]).running())
         terminal.say("newsreel is indexing a simulated provider. Ctrl-C ends the demo and deletes its data.")
+        key = config.api_key(home, site.config)
         terminal.table(
             [
-                ("  Newznab", f"{web.url}/api?t=search&apikey={config.api_key(home, site.config)}"),
+                ("  Open", f"{web.url}/?apikey={key}"),
+                ("  API key", key),
+                ("  Newznab", f"{web.url}/api?t=search&apikey={key}"),
                 ("  Metrics", f"{web.url}/metrics"),
                 ("  Commands", f"NEWSREEL_HOME={home} newsreel status"),
             ]
@@ -49,6 +52,7 @@ def _write_config(home: Path, provider: Provider) -> None:
     listen = "127.0.0.1:0"
     with suppress(OSError), socket.create_server(config.Web().address):
         listen = config.Web().listen
+    (home / "config.toml").touch(0o600)
     (home / "config.toml").write_text(
         f'[[providers]]\nhost = "127.0.0.1"\nport = {provider.port}\ntls = false\n'
         f'username = "reader"\npassword = "secret"\n[index]\ngroups = {GROUPS}\n[web]\nlisten = "{listen}"\n'

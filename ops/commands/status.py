@@ -1,10 +1,8 @@
 """`status`, `pause`, `resume` and `reset-probes`."""
 
-from collections import Counter
-
 from ops import terminal
 from ops.site import configured, opened
-from ops.status import Status, gather_status
+from ops.status import Status, gather_status, states_by_kind
 from storage.probes import ProbeQueue
 from storage.shares import Shares
 
@@ -40,12 +38,8 @@ def _print(found: Status) -> None:
     for trouble in found.troubles:
         terminal.say(f"! {trouble}")
     terminal.say("Releases: " + ", ".join(f"{count:,} {state}" for state, count in found.releases.items()))
-    tally: Counter[str] = Counter()
-    for group in found.groups:
-        tally.update(group.tally)
-    terminal.say(
-        "Articles: " + (", ".join(f"{count:,} {name}" for name, count in (+tally).most_common()) or "none read")
-    )
+    articles = ", ".join(f"{count:,} {name}" for name, count in found.tally.most_common())
+    terminal.say(f"Articles: {articles or 'none read'}")
     probing, size = found.probing, terminal.size
     if probing.budget_bytes:
         waiting = ", ".join(f"{count:,} {tier.replace('_', ' ')}" for tier, count in probing.waiting.items() if count)
@@ -56,6 +50,12 @@ def _print(found: Status) -> None:
     if disk := found.disk:
         outlook = f"; full in about {disk.days_left:,.0f} days" if disk.days_left is not None else ""
         terminal.say(f"Disk:     {size(disk.free_bytes)} free, floor {size(disk.floor_bytes)}{outlook}")
+    if feeds := found.feeds:
+        terminal.say(
+            f"Feeds:    {feeds.feeds:,}, {feeds.failing:,} failing, {feeds.dead:,} dead; {feeds.entries:,} entries"
+        )
+        for feed in feeds.troubles:
+            terminal.say(f"          {feed.feed} is {'dead' if feed.dead else 'failing'}: {feed.cause}")
     if found.groups:
         terminal.say()
         rows = [
@@ -76,14 +76,4 @@ def _print(found: Status) -> None:
     for process in found.processes:
         terminal.say()
         terminal.say(f"Process {process.label}")
-        kinds: dict[str, Counter[str]] = {}
-        for actor, state in sorted(process.states.items()):
-            if state != "supervising":
-                kinds.setdefault(actor.rstrip("0123456789").rstrip("-"), Counter())[state] += 1
-        terminal.table(
-            (
-                f"  {kind}",
-                ", ".join(f"{count} {state}" if states.total() > 1 else state for state, count in states.items()),
-            )
-            for kind, states in kinds.items()
-        )
+        terminal.table((f"  {kind}", states) for kind, states in states_by_kind(process).items())

@@ -22,7 +22,7 @@ _KEPT_UPLOADS = 400
 _PACE = 5_000  # So fast that an upload which begins now has no article dated noticeably in the future.
 
 # A kind of upload goes to the groups that have its word in their name, if there are any.
-_WEIGHTS = {"tv": 26, "movies": 10, "sounds": 16, "book": 12, "pictures": 10, "hidden": 16, "random": 4, "noise": 6}
+_WEIGHTS = {"tv": 26, "movies": 10, "sounds": 16, "book": 12, "pictures": 10, "hidden": 22, "random": 4, "noise": 6}
 _SIGNATURES = {".mp3": b"ID3\x04\0\0\0\0\0\0", ".jpg": b"\xff\xd8\xff\xe0\0\x10JFIF\0", ".epub": b"PK\x03\x04"}
 
 
@@ -57,7 +57,11 @@ def _invent(uploader: Uploader, groups: Sequence[str], start: float) -> Upload:
     posting: Posting = {"groups": (group,), "pace": _PACE}
     if kind == "hidden":
         title = random.choice((uploader.titles.episode, uploader.titles.film))()
-        return random.choice(HIDINGS)(uploader, title, start, **posting)
+        if random.random() < 0.5:
+            return random.choice(HIDINGS)(uploader, title, start, **posting)
+        # Those are tiny, since their files are real. This one has a video's size, and its title in the archive.
+        archive = uploader.random_set(start, volumes=random.randint(8, 16), parts=50, **posting)
+        return _with_lazy_bodies(Upload(title, archive.articles))
     return _with_lazy_bodies(_headers(uploader, kind, start, posting))
 
 

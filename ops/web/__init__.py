@@ -1,1 +1,1 @@
-"""The HTTP server: the Newznab API, metrics and the health check."""
+"""The HTTP server: the Newznab API, the pages, metrics and the health check."""

@@ -1,24 +1,29 @@
 """The web server, as an actor."""
 
+import errno
+import io
 import socket
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Never
+from typing import Any, Never
 
 from flask import Flask
-from gevent.pywsgi import WSGIServer
+from gevent.pool import Pool
+from gevent.pywsgi import WSGIHandler, WSGIServer
 
-from ops.config import api_key
+from ops.config import Web, api_key
 from ops.errors import Problem
 from ops.site import Site
-from ops.web.app import make_app
+from ops.web.app import BODY_MAX_BYTES, log_crash, make_app
 from supervision.actor import Actor
 from supervision.supervisor import Child
 
-MOST_REQUESTS = 256
+MOST_CONNECTIONS = 256
 CLIENT_SECONDS = 60.0
+REQUEST_MAX_BYTES = 2 * BODY_MAX_BYTES  # With its headers.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,12 +32,16 @@ class Listening:
     child: Child
 
 
+def listen(web: Web) -> socket.socket:
+    host, port = web.address
+    return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+
+
 @contextmanager
 def listening(site: Site) -> Iterator[Listening]:
     """The socket is opened first, so that a port in use is an error at the start, and it outlives restarts."""
-    host, port = site.config.web.address
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = listen(site.config.web)
     except OSError as error:
         raise Problem(f"cannot listen on {site.config.web.listen}: {error.strerror}; see web.listen") from error
     with listener:
@@ -41,11 +50,80 @@ def listening(site: Site) -> Iterator[Listening]:
         yield Listening(url, Child("web", partial(WebServer, listener, app)))
 
 
+class _Client(io.RawIOBase):
+    """What one connection sends, cut off where a request grows too long."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        self.allowance = REQUEST_MAX_BYTES
+        self.is_waiting = False  # For us, rather than we for it.
+        self.served_at = time.monotonic()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self.allowance <= 0:
+            raise ConnectionResetError(errno.ECONNRESET, "the request is too long")
+        with self.stalling():
+            count = self.connection.recv_into(buffer)
+        self.allowance -= count
+        return count
+
+    @contextmanager
+    def stalling(self) -> Iterator[None]:
+        self.is_waiting = False
+        yield
+        self.is_waiting = True
+
+
+class _Handler(WSGIHandler):
+    def __init__(self, client: _Client, address: tuple[str, int], server: WSGIServer) -> None:
+        super().__init__(client.connection, address, server, io.BufferedReader(client))  # type: ignore[arg-type, call-arg]
+        self._client = client
+
+    def read_requestline(self) -> str:
+        self._client.allowance = REQUEST_MAX_BYTES
+        return super().read_requestline()
+
+    def write(self, data: bytes) -> None:
+        with self._client.stalling():
+            super().write(data)
+        self._client.served_at = time.monotonic()
+
+    def _handle_client_error(self, _: Exception) -> tuple[str, bytes]:
+        """gevent's would print what the client sent."""
+        return "400", b"HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+
+    def handle_error(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        """Only a streamed body fails here. The connection is cut, so that the client does not take it for whole."""
+        self.close_connection = True
+        if isinstance(error, Exception) and not isinstance(error, OSError):
+            log_crash(self.application, error)  # type: ignore[arg-type]
+
+
 class _Server(WSGIServer):
+    """A full house makes room by dropping whoever has stalled longest, so slow clients cannot lock others out."""
+
+    def __init__(self, listener: socket.socket, app: Flask) -> None:
+        # No log of requests, or of bad ones: their URLs hold the key.
+        super().__init__(listener, app, spawn=Pool(2 * MOST_CONNECTIONS), log=None, error_log=None)
+        self._clients: set[_Client] = set()
+
     def handle(self, sock: socket.socket, address: tuple[str, int]) -> None:  # type: ignore[override]
-        sock.settimeout(CLIENT_SECONDS)
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        super().handle(sock, address)  # type: ignore[arg-type]
+        if len(self._clients) >= MOST_CONNECTIONS:
+            slowest = min(self._clients, key=lambda client: (client.is_waiting, client.served_at))
+            self._clients.remove(slowest)
+            with suppress(OSError):
+                slowest.connection.shutdown(socket.SHUT_RDWR)
+        self._clients.add(client := _Client(sock))
+        try:
+            with suppress(OSError):
+                sock.settimeout(CLIENT_SECONDS)
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                _Handler(client, address, self).handle()
+        finally:
+            self._clients.discard(client)
 
 
 class WebServer(Actor[Never]):
@@ -53,8 +131,7 @@ class WebServer(Actor[Never]):
 
     def __init__(self, listener: socket.socket, app: Flask) -> None:
         super().__init__()
-        # No log of requests, or of bad ones: their URLs hold the key.
-        self._server = _Server(listener.dup(), app, spawn=MOST_REQUESTS, log=None, error_log=None)
+        self._server = _Server(listener.dup(), app)
 
     def on_start(self) -> None:
         self._server.start()
