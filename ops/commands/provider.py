@@ -14,7 +14,7 @@ from actors.provider.fetcher import Fetcher
 from ops import terminal
 from ops.commands.daemon import check_provider
 from ops.errors import Problem
-from ops.site import configured, opened
+from ops.site import Site, configured, opened
 from ops.tree import ATTENDED, Tree
 from protocol.nntp import Chunk, NoSuchGroup
 from protocol.replies import BrokenReply
@@ -94,8 +94,13 @@ class _Errand(Actor[Never], Generic[T]):
 
 
 def _run_errand(work: Callable[[Fetcher], T]) -> T:
+    with opened(*configured(provider=True)) as site:
+        return run_errand(site, work)
+
+
+def run_errand(site: Site, work: Callable[[Fetcher], T]) -> T:
     result: AsyncResult[T] = AsyncResult()
-    with opened(*configured(provider=True)) as site, Tree(site, ["headers"]).running(ATTENDED) as tree:
+    with Tree(site, ["headers"]).running(ATTENDED) as tree:
         tree.root.tell(StartChild(Child("errand", partial(_Errand, tree, work, result), Restart.TEMPORARY)))
         while not result.ready():
             check_provider(tree)
