@@ -28,7 +28,7 @@ def page_routes(site: Site, key: str) -> Blueprint:
     def search() -> str:
         form = filled_in(request.args)
         query = query_of(form, adult)
-        entries, total, page = catalog.search(query), catalog.count(query), query.offset // query.limit + 1
+        (entries, total), page = catalog.page(query), query.offset // query.limit + 1
         is_empty = not entries and not catalog.search(Query(limit=1, adult=adult))
         return render_template(
             "search.html",

@@ -8,10 +8,10 @@ from werkzeug.exceptions import BadRequest
 from protocol.categories import parse_category
 from protocol.entry import KEPT_STATES, State
 from protocol.release import DAY
-from storage.catalog import Query
+from storage.catalog import MOST_OFFSET, Query
 
 PAGE_RELEASES = 50
-LAST_PAGE = 2000
+LAST_PAGE = MOST_OFFSET // PAGE_RELEASES
 TEXT_MAX_CHARACTERS = 1000
 
 FIELDS = ("q", "cat", "poster", "group", "min", "max", "days", "show", "page")
