@@ -13,10 +13,13 @@ NAME_CHARACTERS = 400  # Are read.
 HD_BYTES = {TV: 700e6, MOVIES: 3e9}  # Where the name does not tell.
 FILM_BYTES = 300e6
 
-_TOKEN = re.compile(r"(?:web-dl|blu-ray|h\.26[45]|dvd-r|e-book)\b|\w+")
+_TOKEN = re.compile(r"\w+")
+_SPLIT_MARK = re.compile(
+    r"[-.](?:(?<=web.)(?=dl)|(?<=blu.)(?=ray)|(?<=\b[hx].)(?=26[45])|(?<=dvd.)(?=r\b)|(?<=\be.)(?=book))"
+)
 _YEAR = re.compile(r"[ .(\[-](19\d\d|20[0-4]\d)\b")
 _FANSUB = re.compile(r"\[[^\]]+\][ .]?\w.*(?: - \d|\[[0-9a-f]{8}\])")
-_SCENE_MUSIC = re.compile(r"\w[^ .]*-[^ ]*-(?:19|20)\d\d-\w+$")
+_SCENE_MUSIC = re.compile(r"-[^.]+-(?:19|20)\d\d-\w+$")
 _VERSION = re.compile(r"\bv\d+\.\d")
 _AFTER_TITLE = re.compile(r"\b(?:(?:19|20)\d\d|s\d+(?:e\d+)*)\b.*")
 # Earlier ones win.
@@ -39,11 +42,9 @@ class Name:
 
     def __init__(self, name: str) -> None:
         self.text = text = name[:NAME_CHARACTERS].lower().replace("_", " ")
-        self.words = [
-            word if word.isalnum() else word.replace("-", "").replace(".", "") for word in _TOKEN.findall(text)
-        ]
-        self._marks = [word for word in self.words if word in marks.MARKS]
-        self.hints = {marks.HINTS[word] for word in self._marks if word in marks.HINTS}
+        self.words = _TOKEN.findall(_SPLIT_MARK.sub("", text))
+        self._marks = list(filter(marks.MARKS.__contains__, self.words))
+        self.hints = set(filter(None, map(marks.HINTS.get, self._marks)))
         self.resolution = self.first_of(marks.RESOLUTIONS)
         self.source = "Remux" if "remux" in self._marks else self.first_of(marks.SOURCES)
         self.episodes = episodes.numbered(text)
@@ -52,7 +53,7 @@ class Name:
         self.is_video = is_episode or is_encoded or bool(self.resolution)
 
     def first_of(self, table: dict[str, str]) -> str:
-        return next((table[word] for word in self._marks if word in table), "") if self._marks else ""
+        return next(filter(None, map(table.get, self._marks)), "")
 
 
 def needs_contents(name: Name, groups: list[str]) -> bool:
@@ -101,7 +102,7 @@ def _guess(name: Name, grouped: int, extension: str, spotted: int, *, is_film_li
         return TV
     if grouped and grouped != ADULT:
         return grouped
-    if "-" in name.text and _SCENE_MUSIC.match(name.text.replace(" ", "_") if " - " not in name.text else ""):
+    if " - " not in name.text and _SCENE_MUSIC.search(name.text):
         return AUDIO
     if "magazine" in name.hints:
         return BOOKS
@@ -148,7 +149,7 @@ def _video(name: Name, guess: int, grouped: int, size: int, year: int | None) ->
 def _is_dubbed(name: Name) -> bool:
     """The language is a tag, next to the year or the episode or another tag, and so no word of a title."""
     tags = _AFTER_TITLE.search(name.text)
-    words = _TOKEN.findall(tags[0]) if tags else []
+    words = _TOKEN.findall(_SPLIT_MARK.sub("", tags[0])) if tags else []
     return any(
         marks.HINTS.get(word) == "foreign"
         and not after.startswith("sub")

@@ -13,19 +13,20 @@ _SPELLED = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": 
 _INITIALS = re.compile(r"(?<![^\W_])[^\W\d_](?:\.[^\W\d_])+(?![^\W_])")
 # Scripts written without spaces are searched by character.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
+_ASCII_WORD = re.compile(f"([a-z0-9]{{1,{WORD_BYTES}}})[a-z0-9]*")  # The same, and quicker.
 _ENDINGS = frozenset(("s", "t", "d", "m", "ll", "re", "ve"))  # Posters turn the apostrophe before them into a dot.
 
 
 def words_of(text: str) -> list[str]:
     """Distinct words in order, with case, accents and punctuation folded. `S.H.E.D` also gives `shed`."""
     text = _fold(text)
-    words = _WORD.findall(text) + [initials.replace(".", "") for initials in _INITIALS.findall(text)]
-    return list(dict.fromkeys(map(cut, words)))[:MOST_WORDS]
+    initials = [cut(each.replace(".", "")) for each in _INITIALS.findall(text)] if "." in text else []
+    return list(dict.fromkeys(_split(text) + initials))[:MOST_WORDS]
 
 
 def split_words(text: str) -> list[str]:
     """Folded likewise, but each in its place."""
-    return list(map(cut, _WORD.findall(_fold(text))))
+    return _split(_fold(text))
 
 
 def spelled_out(text: str) -> str:
@@ -52,6 +53,12 @@ def joined_words(words: list[str]) -> list[str]:
 
 def cut(word: str) -> str:
     return word if len(word) * 4 <= WORD_BYTES else word.encode()[:WORD_BYTES].decode(errors="ignore")
+
+
+def _split(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    return list(map(cut, _WORD.findall(text)))
 
 
 def _fold(text: str) -> str:

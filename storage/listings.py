@@ -58,7 +58,7 @@ class Listing(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 class Place:
     """See the table `labelling`."""
 
-    swept_to: int | None
+    version: int
     announced: int
     late_since: int
     late: int
@@ -72,11 +72,7 @@ class Listings:
         self._session, self.place = session, place
 
     def take(self, limit: int) -> list[Unlabelled]:
-        """What has changed comes before a sweep."""
-        taken = self._session.row("listings/take", limit=limit)
-        if taken.queued < limit and self.place.swept_to is not None:
-            self.place.swept_to = self._session.row("listings/sweep", after=self.place.swept_to, limit=limit).last
-        return _UNLABELLED.decode(taken.releases)
+        return _UNLABELLED.decode(self._session.row("listings/take", limit=limit).releases)
 
     def watched_since(self) -> dict[str, int]:
         return dict(self._session.rows("listings/watches"))
@@ -96,6 +92,9 @@ def is_due(database: Database, version: int) -> bool:
 def locked_listings(database: Database, version: int) -> Iterator[Listings]:
     """A transaction in which no one else labels. Those who write releases never wait for it."""
     with database.transaction() as session:
-        place = Place(*session.row("listings/lock", version=version))
+        place = Place(*session.row("listings/lock"))
+        if place.version < version:
+            place.version = version
+            session.run("listings/sweep")
         yield Listings(session, place)
-        session.run("listings/note_place", version=version, **asdict(place))
+        session.run("listings/note_place", **asdict(place))

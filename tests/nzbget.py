@@ -15,8 +15,10 @@ def requires(*programs):
     return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
 
 
-def download(nzb_path, inn, folder):
+def download(nzb, inn, folder):
     """Fetch, rename by par2, verify and unpack inside `folder`, and return the folder that holds the result.
+
+    `nzb` is a path, or a URL for NZBGet to fetch it from.
 
     NZBGet exits with 0 whatever became of the download, so compare the files. Its log shows when a test fails.
     """
@@ -41,7 +43,7 @@ def download(nzb_path, inn, folder):
     }
     config = done.with_name("nzbget.conf")
     config.write_text("".join(f"{key}={value}\n" for key, value in options.items()))
-    _run("nzbget", "-c", config, nzb_path.resolve(), cwd=folder)
+    _run("nzbget", "-c", config, nzb, cwd=folder)
     [result] = done.iterdir()
     return result
 

@@ -1,5 +1,7 @@
 """From a release to its listing."""
 
+from operator import attrgetter
+
 from actors.cataloguer.announcing import Announcer
 from protocol import terms
 from protocol.categories import HASHED
@@ -82,7 +84,7 @@ def _inner_extension(release: Unlabelled) -> str:
 
 def _main_extension(outline: bytes) -> str:
     contents = [each for each in read_outline(0, outline) if each.kind not in _WRAPPINGS]
-    return _extension(max(contents, key=lambda each: each.size).name) if contents else ""
+    return _extension(max(contents, key=attrgetter("size")).name) if contents else ""
 
 
 def _extension(name: str) -> str:

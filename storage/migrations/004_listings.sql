@@ -33,7 +33,6 @@ ALTER TABLE groups ADD watched_since timestamptz NOT NULL DEFAULT now();
 CREATE TABLE labelling (
     only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     version     integer NOT NULL DEFAULT 0,  -- Of the rules.
-    swept_to    bigint,  -- While all releases are labelled anew: the last id that is done.
     announced   bigint NOT NULL DEFAULT 0,  -- The latest time that was given out.
     late_since  bigint NOT NULL DEFAULT 0,  -- Old posts that were announced since this time,
     late        integer NOT NULL DEFAULT 0  -- and how many.

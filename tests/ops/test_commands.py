@@ -5,6 +5,7 @@ import pytest
 
 from ops.simulator.posts import GROUP
 from tests.harness import assert_holds, message_ids, post
+from tests.releases import add_releases
 
 SPAM = {"name": "spam", "poster": "^Spammer"}
 
@@ -36,6 +37,18 @@ def test_search_show_and_nzb(newsreel, indexer, uploads):
     assert len(newsreel.run("show", release, "--json").json()["files"]) == 8
     assert ids_in(newsreel.run("nzb", release, LC_ALL="C").text) == message_ids(uploads[1])
     assert newsreel.run("search", "wolken' | !(", "harbour").out == []
+
+
+def test_search_filters_what_no_daemon_has_labelled(newsreel, database):
+    wanted = {"title": "Tin.Orchard.S01E02.720p", "poster": "Ilse <i@example.com>"}
+    others = [{"title": "Tin.Orchard.S01E02.HDTV"}, {"title": "Tin.Orchard.S01E02.1080p", "size": 3 * 10**9}]
+    add_releases(database, [wanted, "Tin.Orchard.S01E02.720p.WEB", *(wanted | other for other in others)])
+
+    filters = "--category tv/hd --poster ilse --group a.b.example --max-size 1.5GB --min-age 7d --season 1"
+    [found] = newsreel.run("search", "tin", "--json", *filters.split()).json()
+
+    assert [found[key] for key in ("title", "category", "quality", "episode")] == [wanted["title"], 5040, "720p", 2]
+    assert "TV/HD" in newsreel.fail("search", "--category", "telly")
 
 
 def test_export_adds_the_pending_only_when_asked(newsreel, indexer, uploads, tmp_path):

@@ -1,47 +1,19 @@
+import gzip
 import time
-from contextlib import contextmanager
-from http.client import HTTPConnection
-from urllib.parse import urlencode
-from xml.etree import ElementTree
 
 import psycopg
 import pytest
 from msgspec.structs import replace
 
-from ops.tree import Tree
-from ops.web.server import listening
+from storage.shares import Shares
+from tests.api import serving, titles, xml
 from tests.harness import message_ids, post
-
-KEY = "open-sesame"
-
-
-@contextmanager
-def serving(indexer, **sections):
-    site = indexer.site(web={"api_key": KEY}, **sections)
-    with listening(site) as web, Tree(site, ["web"], [web.child]).running():
-
-        def get(path="/api", **query):
-            connection = HTTPConnection(web.url.removeprefix("http://"), timeout=20)
-            connection.request("GET", f"{path}?{urlencode({'apikey': KEY} | query)}", headers={"Connection": "close"})
-            with connection.getresponse() as response:
-                response.body = response.read()
-            return response
-
-        yield get
 
 
 @pytest.fixture
 def get(indexer):
     with serving(indexer) as get:
         yield get
-
-
-def xml(response):
-    return ElementTree.fromstring(response.body)
-
-
-def titles(response):
-    return [title.text for title in xml(response).iterfind("channel/item/title")]
 
 
 def test_caps_need_no_key(get):
@@ -63,6 +35,22 @@ def test_search_pages_newest_first_and_get_gives_the_nzb(get, indexer, provider,
     assert nzb.headers["Content-Disposition"] == 'attachment; filename="Tin.Orchard.S01E03.nzb"'
 
 
+def test_an_nzb_is_gzipped_on_request_and_has_download_headers(get, indexer, provider, uploader):
+    post(provider, [uploader.rar_set(time.time() - 3600, title="Tin.Orchard.S01E02.720p", volumes=8, parts=500)])
+    indexer.sync()
+    release = xml(get(t="search")).findtext("channel/item/guid")
+    plain, packed = (get(t="get", id=release, headers={"Accept-Encoding": it}) for it in ("gzip;q=0", "gzip"))
+
+    assert gzip.decompress(packed.body) == plain.body and len(xml(plain).findall(".//{*}segment")) > 4000
+    assert (plain.headers["Content-Encoding"], packed.headers["Content-Encoding"]) == (None, "gzip")
+    assert {("X-DNZB-Name", "Tin.Orchard.S01E02.720p"), ("X-DNZB-Category", "TV > HD")} < set(plain.getheaders())
+
+
+def test_pause_and_resume(get, indexer):
+    assert (xml(get(t="pause")).get("paused"), Shares(indexer.database).is_paused()) == ("yes", True)
+    assert (xml(get(t="resume")).get("paused"), Shares(indexer.database).is_paused()) == ("no", False)
+
+
 def test_errors_have_newznabs_codes(get):
     expected = [
         ({"t": "search", "apikey": "wröng"}, 200, "100"),
@@ -70,6 +58,11 @@ def test_errors_have_newznabs_codes(get):
         ({"t": "get", "id": "1"}, 404, "300"),
         ({"t": "get", "id": "f" * 40}, 404, "300"),
         ({"t": "search", "limit": "-1"}, 200, "201"),
+        ({"t": "tvsearch", "ep": "next"}, 200, "201"),
+        ({"t": "search", "offset": "9" * 12}, 200, "201"),
+        ({"t": "details"}, 200, "200"),
+        ({"t": "getnfo", "id": "1"}, 200, "300"),
+        ({"t": "pause", "apikey": ""}, 200, "100"),
         ({"t": "register"}, 200, "203"),
         ({}, 200, "200"),
     ]

@@ -1,1 +1,1 @@
-SELECT version < %(version)s OR swept_to IS NOT NULL OR EXISTS (SELECT FROM unlabelled) AS due FROM labelling;
+SELECT version < %(version)s OR EXISTS (SELECT FROM unlabelled) AS due FROM labelling;

@@ -1,3 +1,1 @@
-UPDATE labelling
-   SET (version, swept_to, announced, late_since, late)
-     = (greatest(version, %(version)s), %(swept_to)s, %(announced)s, %(late_since)s, %(late)s);
+UPDATE labelling SET (version, announced, late_since, late) = (%(version)s, %(announced)s, %(late_since)s, %(late)s);

@@ -9,8 +9,7 @@ taken AS (
                                 findings - 'nfo' - 'description' AS findings, concat(words, ' ', found_words) AS words
                            FROM releases WHERE id = release OFFSET 0) AS held ON true),
 gone AS (DELETE FROM listings WHERE release = ANY(ARRAY(SELECT release FROM taken WHERE state IS NULL)))
-SELECT (SELECT count(*) FROM queued) AS queued,
-       coalesce(json_agg(json_build_array(
+SELECT coalesce(json_agg(json_build_array(
            release, by_tail, state, title, readable, name, named_by, poster, groups, password <> '', first, last, size,
            findings, words,
            (SELECT json_build_array(announced, name_key, awaited) FROM listings WHERE release = taken.release))
