@@ -12,7 +12,8 @@ _NUMBERED = re.compile(
       | (?P<season_x>\d{1,2})x(?!26[45]\b)(?P<episode_x>\d{2,3})(?:(?:-|-\d{1,2}x|x)(?!26[45])(?P<last_x>\d\d))*
       | (?:s(?=\d\d|\d[ .]?-\ \d|\d[ .]?d\d)|(?:season|seizoen|staffel|saison|temporada|stagione|series)[ .]?)
             (?P<pack>\d{1,2})(?:-s?(?P<last_pack>\d{1,2}))?(?:[ .]?(?:d|disc|dvd)\d\d?)?
-            (?:(?:\ -\ (?=\d\d)|[ .,-]+(?:episode|ep|folge|aflevering|afl)[ .]*)(?!(?:19|20)\d\d)(?P<of_pack>\d{1,4})(?:v\d)?)?
+            (?:(?:\ -\ (?=\d\d)|[ .,-]+(?:episode|ep|folge|aflevering|afl)[ .]*)
+                (?!(?:19|20)\d\d)(?P<of_pack>\d{1,4})(?:v\d)?)?
     )\b""",
     re.X,
 )

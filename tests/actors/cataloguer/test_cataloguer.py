@@ -1,5 +1,8 @@
 import time
+from contextlib import nullcontext
+from types import SimpleNamespace
 
+import psycopg
 import pytest
 
 from actors.cataloguer import actor, announcing
@@ -8,6 +11,8 @@ from ops.simulator import hidden
 from ops.simulator.posts import GROUP
 from protocol.release import DAY, HOUR
 from storage.catalog import Catalog, Query
+from storage.database import Session
+from tests.command import ROOT
 from tests.harness import post
 from tests.releases import add_releases
 
@@ -83,6 +88,19 @@ def test_new_rules_label_everything_again_and_announce_nothing(indexer, poller, 
     monkeypatch.setattr(actor, "RELEASES_AT_ONCE", 3)
     label_all(indexer.database)
     assert indexer.sql("SELECT * FROM listings ORDER BY release") == before
+
+
+def test_a_catalog_from_before_categories_becomes_searchable(database_url, database):
+    with psycopg.connect(database_url, autocommit=True) as connection:
+        old = Session(connection)
+        old.run("database/begin_migration")
+        for number, path in enumerate(sorted((ROOT / "storage/migrations").glob("00[123]*.sql")), 1):
+            connection.execute(path.read_bytes())
+            old.run("database/note_migration", number=number)
+        add_releases(SimpleNamespace(session=lambda: nullcontext(old)), ["Tin.Orchard.S01E02.720p"])
+    label_all(database)
+    [entry] = Catalog(database).search(Query("orchard", episode=2))
+    assert (entry.category, entry.announced) == (5040, entry.first)
 
 
 def test_a_listing_goes_with_its_release(indexer, poller):
