@@ -2,7 +2,8 @@
 
 from typing import Never
 
-from storage.embedded import START_SECONDS, EmbeddedServer
+from storage.cluster import START_SECONDS
+from storage.embedded import EmbeddedServer
 from supervision.actor import Actor
 
 

@@ -13,6 +13,7 @@ HEADERS = Counter("newsreel_headers", "Overview lines read.", ["lane"])
 ARTICLES = Counter("newsreel_articles", "Articles by what became of them.", ["outcome"])
 COMMIT_SECONDS = Histogram("newsreel_commit_seconds", "Time to shelve and commit a batch.", ["lane"], buckets=_SECONDS)
 EXPIRED = Counter("newsreel_expired_releases", "Pending releases and garbage that the janitor deleted.")
+RETIRED = Counter("newsreel_retention_releases", "Releases that were deleted to keep within the retention.")
 DISK_BYTES = Gauge("newsreel_disk_bytes", "Free space on the embedded database's disk, and its floor.", ["kind"])
 
 WAITING = Gauge("newsreel_probe_queue_candidates", "Candidates in the queue.", ["tier"])

@@ -4,12 +4,15 @@ import re
 import ssl
 from pathlib import Path
 
+from actors.janitor import JanitorSettings
 from actors.planner.plans import PlanSettings
 from actors.provider.link import ProviderSettings
 from actors.window.judge import Rule
 from actors.window.window import WindowSettings
 from ops.config import Config, Provider, parse_age
 from ops.errors import Problem
+from storage.disk import GB
+from storage.retention import Limits
 
 
 def provider_settings(provider: Provider, home: Path) -> ProviderSettings:
@@ -32,11 +35,17 @@ def provider_settings(provider: Provider, home: Path) -> ProviderSettings:
 
 
 def plan_settings(config: Config) -> PlanSettings:
-    return PlanSettings(config.index.groups, config.providers[0].host, parse_age(config.index.history))
+    return PlanSettings(config.index.groups, config.providers[0].host, history_seconds(config, config.index.history))
 
 
-def janitor_settings(config: Config) -> int | None:
-    return parse_age(config.index.keep_pending)
+def history_seconds(config: Config, history: str) -> int | None:
+    """No further back than the retention, which would only delete it again."""
+    return min((age for age in map(parse_age, (history, config.retention.max_age)) if age is not None), default=None)
+
+
+def janitor_settings(config: Config) -> JanitorSettings:
+    limits = Limits(parse_age(config.retention.max_age), config.retention.max_gb and config.retention.max_gb * GB)
+    return JanitorSettings(parse_age(config.index.keep_pending), limits)
 
 
 def window_settings(config: Config) -> WindowSettings:

@@ -12,6 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from ops.config import Config, find_home, load
 from ops.errors import Problem
+from storage import bulk
 from storage.database import Database, DatabaseOutage, UnusableDatabase
 from storage.disk import Disk
 from storage.embedded import EmbeddedServer
@@ -26,7 +27,8 @@ class Site:
     server: EmbeddedServer | None
 
     def disk(self) -> Disk:
-        return Disk.at(self.home / "postgres" if self.server else None, self.config.disk.floor_gb)
+        paths = [self.home / "postgres", *self.server.cluster.bulk_folders()] if self.server else []
+        return Disk.at(paths, self.config.disk.floor_gb)
 
 
 def configured(*, provider: bool = False, groups: bool = False) -> tuple[Path, Config]:
@@ -42,7 +44,12 @@ def configured(*, provider: bool = False, groups: bool = False) -> tuple[Path, C
 @contextmanager
 def opened(home: Path, config: Config) -> Iterator[Site]:
     home.mkdir(0o711, parents=True, exist_ok=True)  # The embedded server may have to pass through as another user.
-    url = config.database.url
+    url, folder, tablespace = config.database.url, config.database.bulk_folder, config.database.bulk_tablespace
+    if url and folder:
+        raise Problem("database.bulk_folder is for the embedded server: with database.url, set bulk_tablespace")
+    if tablespace and not url:
+        raise Problem("database.bulk_tablespace is for an external server: without database.url, set bulk_folder")
+    bulk_folder = (home / Path(folder).expanduser()).resolve() if folder else None
     try:
         with ExitStack() as stack:
             stack.enter_context(_interruptible())
@@ -50,14 +57,29 @@ def opened(home: Path, config: Config) -> Iterator[Site]:
                 _check(url)
                 server, database = None, Database(lambda: url)
             else:
-                server = EmbeddedServer(home / "postgres")
+                server = EmbeddedServer(home / "postgres", bulk_folder)
                 database = Database(server.conninfo)
                 stack.callback(server.leave)
                 server.ensure_running()
             stack.callback(database.close)
+            if server:
+                with database.outages():
+                    bulk.use_folder(database, server.cluster, bulk_folder)
+            elif tablespace:
+                _use_tablespace(database, tablespace)
             yield Site(home, config, database, server)
     except (DatabaseOutage, UnusableDatabase, UnknownFormat) as error:
         raise Problem(str(error)) from error
+
+
+def _use_tablespace(database: Database, name: str) -> None:
+    try:
+        with database.session():
+            pass
+    except DatabaseOutage:  # The daemon waits that out, and the tables can move at its next start.
+        return
+    with database.outages():
+        bulk.use_tablespace(database, name)
 
 
 def _check(url: str) -> None:

@@ -1,0 +1,1 @@
+SELECT coalesce(max(first), 0) AS first FROM releases;

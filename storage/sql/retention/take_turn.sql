@@ -1,0 +1,2 @@
+-- Held until this connection closes.
+SELECT pg_try_advisory_lock(hashtext('newsreel retention')) AS taken;
