@@ -45,7 +45,8 @@ def use_folder(database: Database, cluster: Cluster, folder: Path | None) -> Non
         wanted = _tablespace_in(session, folder)
         if folder and not wanted:
             wanted = create_tablespace(session, cluster, folder)
-        _check_room(folder or cluster.data, sum(table.bytes for table in _astray(session, wanted or "")))
+        moving = [table.name for table in _astray(session, wanted or "")]
+        _check_room(folder or cluster.data, session.row("bulk/size", tables=moving).bytes)
         move(session, wanted or _DEFAULT, wanted or "")
         for each in session.rows("bulk/tablespaces"):
             if each.alias not in ("", wanted):
@@ -73,7 +74,7 @@ def move(session: Session, tablespace: str, alias: str | None = None) -> None:
     try:
         with session.connection.transaction():
             for table in _astray(session, tablespace if alias is None else alias):
-                log.info("moving_table", table=table.name, bytes=table.bytes, tablespace=tablespace)
+                log.info("moving_table", table=table.name, tablespace=tablespace)
                 session.connection.execute(statement.format(table.identifier, Identifier(tablespace)))
     except psycopg.ProgrammingError as error:
         raise UnusableDatabase(f"the bulk tables cannot be moved: {error.diag.message_primary}") from error

@@ -20,7 +20,6 @@ class Table:
     is_logged: bool  # The others hold only what is in flight.
     is_bulk: bool
     tablespace: str  # Empty: the database's own.
-    bytes: int  # Without its indexes.
 
     @property
     def identifier(self) -> Identifier:

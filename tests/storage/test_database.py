@@ -1,37 +1,11 @@
-import os
-import signal
-import subprocess
-import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 
 import gevent
 import pytest
 
 from storage.database import Database, UnusableDatabase
-from tests.harness import Indexer, assert_holds, post, wait_until
-
-POSTGRES_15 = Path("/usr/lib/postgresql/15/bin")
-
-
-@pytest.fixture
-def oldest_server():
-    if not (POSTGRES_15 / "postgres").exists():
-        pytest.skip("PostgreSQL 15 is not installed (Debian's postgresql-15)")
-    account = {"user": "postgres", "group": "postgres", "extra_groups": []} if os.geteuid() == 0 else {}
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o777)
-        options = {"cwd": folder, "stdout": subprocess.DEVNULL, **account}
-        subprocess.run(
-            [POSTGRES_15 / "initdb", "-N", "-Atrust", "-EUTF8", "--no-locale", "-Uus", "data"], check=True, **options
-        )
-        with subprocess.Popen([POSTGRES_15 / "postgres", "-F", "-Ddata", "-h", "", "-k", folder], **options) as server:
-            try:
-                wait_until(lambda: subprocess.call([POSTGRES_15 / "pg_isready", "-h", folder], **options) == 0)
-                yield f"postgresql://us@/postgres?host={folder}"
-            finally:
-                server.send_signal(signal.SIGQUIT)
+from tests.harness import Indexer, assert_holds, post
 
 
 def test_the_oldest_supported_server_holds_a_catalog(oldest_server, newsreel, provider, uploader):

@@ -3,7 +3,6 @@ import pwd
 import shutil
 import subprocess
 import sys
-import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,13 +14,6 @@ from storage.embedded import EmbeddedServer
 from tests.command import ROOT
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="not root")
-
-
-@pytest.fixture
-def reachable():
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o711)
-        yield Path(folder)
 
 
 @contextmanager
@@ -77,7 +69,7 @@ def test_any_path_can_be_a_home(reachable, name):
     assert not sockets.exists()
 
 
-def test_another_major_version_is_refused(reachable):
+def test_a_newer_major_version_is_refused(reachable):
     (reachable / "postgres/data").mkdir(parents=True)
     (reachable / "postgres/data/PG_VERSION").write_text("99\n")
     with pytest.raises(UnusableDatabase, match="PostgreSQL 99"), using(reachable):
