@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from actors.cataloguer.actor import label_all
 from protocol.release import DAY, HOUR
 from storage import retention
 from storage.retention import Limits
@@ -63,9 +64,11 @@ def test_history_ends_where_a_size_begins_to_delete(indexer, uploads):
 
 def test_nothing_of_a_deleted_release_is_left(database, database_url):
     load_released(database_url)
+    label_all(database)
     assert sum(retention.enforce(database, Limits(seconds=DAY)))
+    label_all(database)
     columns = """SELECT table_name FROM information_schema.columns JOIN information_schema.tables USING (table_name)
                   WHERE column_name = 'release' AND table_type = 'BASE TABLE'"""
-    tables = {name for (name,) in sql(database_url, columns)} - {"unlabelled", "listings"}  # The cataloguer's.
+    tables = {name for (name,) in sql(database_url, columns)}
     assert len(tables) >= 9
     assert [name for name in (*tables, "releases", "par2_files") if sql(database_url, f"SELECT FROM {name}")] == []
