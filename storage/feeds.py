@@ -120,10 +120,16 @@ class Feeds:
         self._database = database
 
     def health(self, troubles: int = SHOWN_TROUBLES) -> Health:
-        [counts] = self._database.rows("feeds/counts", dead=DEAD_FAILURES)
+        [counts] = self._database.rows("feeds/counts")
         outcomes = dict.fromkeys(OUTCOMES, 0) | counts.outcomes
         troubled = self._database.rows("feeds/troubled", dead=DEAD_FAILURES, limit=troubles)
-        return Health(**counts._asdict() | {"outcomes": outcomes, "troubles": [Trouble(*row) for row in troubled]})
+        states, worst = self.states(), [Trouble(*row) for row in troubled]
+        feeds = sum(states.values())
+        return Health(feeds, states["failing"], states["dead"], counts.pages, counts.entries, outcomes, worst)
+
+    def states(self) -> dict[str, int]:
+        """The listed feeds: healthy, failing and dead."""
+        return dict(self._database.rows("feeds/states", dead=DEAD_FAILURES)[0]._asdict())
 
     def search(self, words: str | Sequence[str], limit: int = 100, offset: int = 0) -> list[Announcement]:
         text = words if isinstance(words, str) else " ".join(words)
@@ -144,9 +150,9 @@ class Feeds:
         with self._locked() as session:
             session.run("feeds/give_back", process=process)
 
-    def hasten(self, seconds: float) -> None:
+    def hasten(self, seconds: float) -> int:
         with self._locked() as session:
-            session.run("feeds/hasten", seconds=seconds)
+            return session.run("feeds/hasten", seconds=seconds)
 
     def has_work(self, seconds: float, patience_seconds: float, paging: bool) -> bool:
         rows = self._database.rows("feeds/has_work", seconds=seconds, patience=patience_seconds, paging=paging)

@@ -24,4 +24,5 @@ SELECT id AS feed, claimed.url, host, ties, etag, modified, page.url AS page,
   LEFT JOIN LATERAL (SELECT * FROM feed_pages
                       WHERE feed = id AND url IS NOT NULL AND due_at <= now() AND claimed.due_at > now()
                       ORDER BY due_at LIMIT 1) AS page ON true
- ORDER BY claimed.due_at;
+ -- By chance, so that a few feeds that always fail cannot speak for their host for ever.
+ ORDER BY claimed.failures > 0, random();

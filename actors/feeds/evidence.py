@@ -1,0 +1,73 @@
+"""Which entry names which release. The answer depends on what is stored, not on the order in which it came."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from actors.probe.naming import is_name
+from protocol.feeds import hashes_of
+from protocol.names import fold, split_name
+from protocol.randomness import is_readable
+from protocol.words import words_of
+from storage.feeds import MOST_NAMESAKES, Announced, Posted, Renaming
+
+RANDOM_MIN_CHARS = 8
+NUMBER_MIN_DIGITS = 16  # Shorter ones are dates, times and counters.
+
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
+# The words of file names that cameras, rippers and installers make up.
+_STOCK = re.compile(
+    r"bluray|cd|chapter|cover|disk|dsc[fn]?|dvd|ep|episode|folder|gopr|img|install(er)?|mvi|my|of|pxl|rip|season|setup"
+    r"|the|vid|vol(ume)?|hd|hdtv|web|dl",
+)
+
+
+def renamings(releases: Sequence[Posted], entries: Sequence[Announced]) -> Iterator[tuple[Renaming, str]]:
+    """For releases and entries that share a mark. Each renaming comes with its evidence."""
+    hashed = {digest: entry.title for entry in entries for digest in hashes_of(entry.title)}
+    claims, namesakes = defaultdict(list), defaultdict(list)
+    for entry in entries:
+        claims[split_name(entry.file_name).stem.lower()].append(entry.title)
+    for release in releases:
+        namesakes[release.title.lower()].append(release)
+    for stem, alike in namesakes.items():
+        title: str | None
+        if stem in hashed:
+            title, evidence = hashed[stem], "hash"
+        elif stem not in claims:
+            continue
+        elif max(len(releases), len(entries)) < MOST_NAMESAKES and _is_unambiguous(alike, claims[stem]):
+            title, evidence = min(claims[stem]), "file_name"
+        else:
+            title, evidence = None, "withdrawn"
+        if title is None or is_name(title):
+            yield from ((_renaming(each, title), evidence) for each in alike if _changes(each, title))
+
+
+def is_distinctive(stem: str) -> bool:
+    """Whether two people would be unlikely to give a file this name."""
+    words = _LETTERS.findall(stem.lower())
+    own = [word for word in words if not _STOCK.fullmatch(word) and (is_name(word) or not is_readable(word))]
+    if not any(map(str.isalpha, stem)):
+        return sum(map(str.isdigit, stem)) >= NUMBER_MIN_DIGITS
+    if not is_readable(stem):
+        return len(stem) >= RANDOM_MIN_CHARS and (bool(own) or not words)
+    return len(own) > 2 or (len(own) == 2 and re.search(r"\d|\w-\w", stem) is not None)
+
+
+def _is_unambiguous(releases: Sequence[Posted], titles: Sequence[str]) -> bool:
+    """Chance never repeats a random name, so that is a repost. A readable one may have occurred to two posters."""
+    stem = releases[0].title
+    is_shared = is_readable(stem) and len({release.poster for release in releases}) > 1
+    return is_distinctive(stem) and not is_shared and len(set(map(fold, titles))) == 1
+
+
+def _changes(release: Posted, title: str | None) -> bool:
+    if release.named_by == "feed":
+        return release.name != title
+    return release.named_by != "spot" and title not in (None, release.title)
+
+
+def _renaming(release: Posted, title: str | None) -> Renaming:
+    former = release.name if release.named_by == "feed" else None
+    return Renaming(release.id, title, words_of(title or ""), words_of(former or ""))
