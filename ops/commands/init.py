@@ -38,8 +38,7 @@ def init(
     password_file: Path | None, groups: list[str] | None, history: str | None, force: bool, **account: Any
 ) -> None:
     path = find_home() / "config.toml"
-    if path.exists() and not force:
-        raise Problem(f"{path} exists: edit it, or give --force to replace it")
+    _spare(path, force)
     given = {key: value for key, value in account.items() if value is not None}
     if password_file:
         given["password"] = _read_password(password_file)
@@ -58,8 +57,14 @@ def init(
         _show_costs(provider, index)
         if not confirm(f"Write {path}"):
             raise Problem("nothing was written")
+    _spare(path, force)  # Again, since the questions may have taken a while.
     _write(path, provider, index)
     _say_what_is_next(path)
+
+
+def _spare(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise Problem(f"{path} exists: edit it, or give --force to replace it")
 
 
 def _read_password(file: Path) -> str:
