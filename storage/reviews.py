@@ -102,9 +102,11 @@ class Reviews:
     def note_tried(self, sets: list[int], postponed: list[int]) -> None:
         self._session.run("merges/note_tried", ids=sets, postponed=postponed)
 
-    def merge(self, heir: int, others: list[int], evidence: str) -> None:
-        self._session.run("merges/move", heir=heir, others=others, evidence=evidence)
-        self._session.run("shelf/absorb", ids=others, heirs=[heir] * len(others))
+    def merge(self, moves: Sequence[tuple[int, int, str]]) -> None:
+        """Each is a release, its heir and the evidence."""
+        ids, heirs, evidence = map(list, zip(*moves, strict=True))
+        self._session.run("merges/move", ids=ids, heirs=heirs, evidence=evidence)
+        self._session.run("shelf/absorb", ids=ids, heirs=heirs)
 
 
 def _json(values: Any) -> str:

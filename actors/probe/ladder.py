@@ -8,6 +8,8 @@ from typing import Never
 from msgspec.structs import replace
 
 from actors import metrics
+from actors.manifests.joining import join_suspects
+from actors.manifests.names import rename
 from actors.probe.posted import adopt
 from actors.probe.review import Review, is_news, review
 from actors.probe.signatures import JUDGED_PROBES, signature_of, tier_for
@@ -83,7 +85,9 @@ class Ladder(Actor[Never]):
     def _review_some(self, shelf: StoredShelf, standings: Mapping[int, Signature]) -> list[str]:
         """Returns the sources of the names that were found."""
         store = Reviews(shelf.session)
+        join_suspects(shelf)
         costs = store.take(RELEASES_AT_ONCE)
+        rename(shelf, costs)  # They may have outgrown their manifests.
         contents = read_contents(shelf.session, list(costs))
         cases = shelf.compute(
             lambda: [_Case(it, files, Targets(files, it.settled)) for it, files in contents if not it.rule]
@@ -118,7 +122,7 @@ class Ladder(Actor[Never]):
         sources = []
         for head in case.targets.heads.values():
             if (answer := answers.get(head.key)) and (nzb := answer.inspection.nzb):
-                sources += ["nzb"] * adopt(shelf, case.entry, answer.inspection, nzb, self._rules)
+                sources += ["nzb"] * adopt(shelf, case.entry, head.key, answer.inspection, nzb, self._rules)
                 # The catalog holds its articles now, and they may be megabytes.
                 cache(
                     shelf.session, {(head.time, head.key): Answer(answer.outcome, replace(answer.inspection, nzb=None))}

@@ -50,7 +50,7 @@ def merge(shelf: StoredShelf, files_by_release: Mapping[int, int], evidence: str
     heir, *others = sorted(files_by_release, key=lambda release: (-files_by_release[release], release))
     if not others:
         return heir
-    Reviews(shelf.session).merge(heir, others, evidence)
+    Reviews(shelf.session).merge([(other, heir, evidence) for other in others])
     absorbed = reshelve(shelf.load([heir]), shelf, lambda sighting: sighting).absorbed
     heir = absorbed.get(heir, heir)
     shelf.request_reviews([heir])

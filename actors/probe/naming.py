@@ -47,6 +47,7 @@ _BLANKS = frozenset(
     ]
 )
 _SOURCES = ("nzb", "par2", "archive", "yenc", "matroska")  # Best first.
+FINAL_SOURCES = (*ANNOUNCERS, "import")
 
 
 class Name(NamedTuple):
@@ -64,7 +65,7 @@ def worth(text: str) -> int:
 
 def best_name(held: Name | None, offered: Iterable[Name]) -> Name | None:
     """A name gives way only to a better one."""
-    if held and held.source in ANNOUNCERS:
+    if held and held.source in FINAL_SOURCES:
         return held
     names = (Name(decode_header(name.text.encode()), name.source) for name in offered if is_name(name.text))
     best = max(names, key=lambda name: (worth(name.text), -_SOURCES.index(name.source), name.text), default=None)

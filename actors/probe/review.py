@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from actors.probe.naming import Name, best_name, names_in
+from msgspec.structs import replace
+
+from actors.probe.naming import FINAL_SOURCES, Name, best_name, names_in
 from actors.probe.targets import Purpose, Target, Targets
 from actors.window.identity import SIDECARS
 from protocol.bodies.values import Content, Inspection, Par2File, Par2Set
@@ -52,7 +54,7 @@ def review(entry: Entry, files: Sequence[File], targets: Targets, answers: Mappi
         id=entry.id,
         name=name.text if name else None,
         named_by=name.source if name else None,
-        fragment=bool(name) and is_fragment and not is_whole,
+        fragment=name is not None and name.source not in FINAL_SOURCES and is_fragment and not is_whole,
         findings=_findings(entry, [answers[key] for key in found], inner) or entry.findings,
         words=" ".join(words_of(" ".join([name.text if name else "", *inner]))),
         whole=is_whole and entry.merged,
@@ -143,9 +145,10 @@ def _findings(entry: Entry, answers: list[Answer], inner: list[str]) -> Findings
     inspections = [answer.inspection for answer in answers]
     nfo = max(inspections, key=lambda it: (bool(it.text), it.name.lower().endswith(".nfo")), default=Inspection())
     passwords = [it.nzb.password for it in inspections if it.nzb] + [entry.findings.password if entry.findings else ""]
-    findings = Findings(
+    findings = replace(
+        entry.findings or Findings(),
         passworded=any(it.encryption for it in inspections),
-        password=max(passwords),
+        password=next(filter(None, reversed(passwords)), ""),
         inner_name=inner[0] if inner else "",
         nfo=nfo.text,
         imdb=nfo.imdb,

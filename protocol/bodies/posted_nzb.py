@@ -46,6 +46,13 @@ def read_nzb(data: bytes) -> PostedNzb:
     return PostedNzb(title, meta.get("password", ""), tuple(document.files), document.is_complete)
 
 
+def split_password(name: str) -> tuple[str, str]:
+    """`Title {{password}}`, as downloaders read it."""
+    title, _, rest = name.partition("{{")
+    password, closed, after = rest.rpartition("}}")
+    return (f"{title.rstrip()}{after}".strip(), password) if closed else (name.strip(), "")
+
+
 def _encoding(data: bytes) -> str:
     """As XML 1.0 appendix F has it. expat would do this itself, but for no multi-byte encoding besides Unicode's."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -10,7 +10,8 @@ WITH holders AS (
                           ORDER BY abs(time - %(time)s) LIMIT 1000) AS held
       LEFT JOIN aliases ON aliases.id = held.release
      WHERE par2_set = %(set)s)
-SELECT fingerprint, variant, holders.time, releases.id, releases.poster, releases.readable, releases.files,
+SELECT fingerprint, variant, holders.time, releases.id, releases.poster,
+       releases.readable OR coalesce(releases.named_by IN ('spot', 'import'), false), releases.files,
        (SELECT min(abs(rival.time - holders.time))
           FROM generate_series(-2, 2) AS apart
          CROSS JOIN LATERAL (SELECT par2_set FROM par2_files

@@ -1,21 +1,29 @@
 -- Remove releases whose pieces have moved, and keep their ids resolving.
 WITH absorbed AS (SELECT * FROM unnest(%(ids)b::bigint[], %(heirs)b::bigint[]) AS absorbed (id, heir)),
      gone AS (DELETE FROM releases WHERE id = ANY(%(ids)b::bigint[]) RETURNING *),
-     -- The ladder finds all else again, but an NZB is read only once.
+     -- The ladder finds all else again, but NZBs and feeds are read only once. Worst first.
+     sources AS (SELECT ARRAY['nzb', 'feed', 'import', 'spot'] AS ranks),
      bequests AS (
-         SELECT heir, bool_or(merged) AS merged, max(name) FILTER (WHERE named_by = 'nzb') AS name,
-                max(findings ->> 'password') AS password
-           FROM absorbed JOIN gone USING (id) GROUP BY heir),
+         SELECT DISTINCT ON (heir) heir, name, named_by, found_words, array_position(ranks, named_by) AS rank,
+                bool_or(merged) OVER kin AS merged,
+                jsonb_strip_nulls(jsonb_build_object('password', max(findings ->> 'password') OVER kin,
+                    'description', findings -> 'description', 'category', findings -> 'category')) AS findings
+           FROM sources, absorbed JOIN gone USING (id)
+         WINDOW kin AS (PARTITION BY heir)
+          ORDER BY heir, rank DESC NULLS LAST, name DESC),
+     weighed AS (
+         SELECT bequests.*, coalesce(rank > coalesce(array_position(ranks, releases.named_by), 0), false) AS renames
+           FROM sources, bequests JOIN releases ON id = heir),
      inherited AS (
          UPDATE releases
-            SET merged = releases.merged OR bequests.merged,
-                name = coalesce(bequests.name, releases.name),
-                named_by = CASE WHEN bequests.name IS NULL THEN named_by ELSE 'nzb' END,
-                found_words = found_words
-                    || coalesce((SELECT found_words FROM gone WHERE name = bequests.name LIMIT 1), ''),
-                findings = CASE WHEN bequests.password IS NULL THEN findings
-                                ELSE coalesce(findings, '{}') || jsonb_build_object('password', bequests.password) END
-           FROM bequests WHERE id = heir),
+            SET merged = releases.merged OR weighed.merged,
+                name = CASE WHEN renames THEN weighed.name ELSE releases.name END,
+                named_by = CASE WHEN renames THEN weighed.named_by ELSE releases.named_by END,
+                fragment = fragment AND NOT (renames AND weighed.named_by <> 'nzb'),
+                found_words = releases.found_words || CASE WHEN renames THEN weighed.found_words ELSE '' END,
+                findings = nullif(weighed.findings || coalesce(releases.findings, '{}'), '{}')
+           FROM weighed WHERE id = heir),
+     vouched AS (UPDATE manifests SET release = heir FROM absorbed WHERE release = absorbed.id),
      withdrawn AS (DELETE FROM candidates USING gone WHERE (posted, release) = (first, id)),
      unlinked AS (DELETE FROM links WHERE release = ANY(%(ids)b::bigint[])),
      redirected AS (

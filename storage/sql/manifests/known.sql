@@ -1,0 +1,1 @@
+SELECT id, release FROM manifests WHERE id = ANY(%(ids)b::bigint[]);

@@ -1,0 +1,1 @@
+INSERT INTO suspects SELECT * FROM unnest(%(manifests)b::bigint[], %(releases)b::bigint[]) ON CONFLICT DO NOTHING;

@@ -1,0 +1,1 @@
+DELETE FROM manifests WHERE id = ANY(%(ids)b::bigint[]) RETURNING *;
