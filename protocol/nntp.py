@@ -9,8 +9,9 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from protocol.articles import ArticleCommand, ArticlePipeline
 from protocol.refusals import Cause, Refusal, refusal_in
-from protocol.replies import BrokenReply, Command, Pipeline, Reply, is_compressed, unpack
+from protocol.replies import BrokenReply, Command, Reply, is_compressed, unpack
 
 T = TypeVar("T")
 Dialogue = Generator[Sequence[Command], list[Reply], T]
@@ -20,6 +21,7 @@ LIST_MAX_BYTES = 64 << 20
 PIPELINED_COMMANDS = 100  # More could fill the socket in both directions, with neither side reading.
 _NO_ROWS = (420, 423)
 _NO_GROUP = 411
+_NO_ARTICLE = (420, 423, 430, 451)
 
 
 class NoSuchGroup(Exception):
@@ -52,7 +54,7 @@ class Client:
     """The state of one connection."""
 
     def __init__(self) -> None:
-        self.pipeline = Pipeline()
+        self.pipeline = ArticlePipeline()
         self._has_xzver: bool | None = None
         self._has_xfeature: bool | None = None
 
@@ -120,6 +122,14 @@ class Client:
         reply = yield from self._range("XOVER", group, first, last)
         _expect(reply, 224, *_NO_ROWS)
         return Chunk(first, last, is_compressed(reply), reply.body)
+
+    def articles(self, verb: str, group: str, ids: Sequence[str], limit_bytes: int) -> Dialogue[list[bytes | None]]:
+        """HEAD or BODY of each, still dot-stuffed, or None. Some servers want a group even for a message-id."""
+        commands = [ArticleCommand(f"{verb} <{message_id}>", limit_bytes) for message_id in ids]
+        _, *replies = yield [Command(f"GROUP {group}"), *commands]
+        for reply in replies:
+            _expect(reply, 220, 221, 222, 501, *_NO_ARTICLE)  # 501: it will not have that message-id.
+        return [bytes(reply.body) if reply.code < 400 else None for reply in replies]
 
     def _range(self, verb: str, group: str, first: int, last: int) -> Dialogue[Reply]:
         # GROUP every time: INN hides the articles that arrived after the last one.

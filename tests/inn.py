@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 import trustme
 
+from ops.simulator.posts import head_of
+
 PROGRAMS = Path("/usr/lib/news/bin")
 HOST = "127.0.0.1"
 PATIENCE_SECONDS = 30
@@ -42,7 +44,7 @@ class Inn:
             # Not pytest's tmp_path: only its owner can reach that.
             self._home = Path(tempfile.mkdtemp(prefix="inn-"))
             stack.callback(shutil.rmtree, self._home)
-            self.port, self.tls_port, self._feed_port = _free_ports(3)
+            self.port, self.tls_port, self._feed_port = free_ports(3)
             self.ca_file = self._home / "ca.pem"
             self._environment = {"PATH": os.defpath, "INNCONF": str(self._home / "inn.conf")}
             self._groups = set()
@@ -154,16 +156,8 @@ class Inn:
 
 
 def _wire_format(article):
-    headers = {
-        "Path": "not-for-mail",
-        "From": article.poster,
-        "Newsgroups": ",".join(article.groups),
-        "Date": article.date_header,
-        "Message-ID": f"<{article.message_id}>",
-    }
-    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items()).encode()
     body = article.body() if article.body else b"Nothing to see.\r\n"
-    return b"%bSubject: %b\r\n\r\n%b." % (head, article.subject, body)
+    return b"%b\r\n%b." % (head_of(article), body)
 
 
 @contextmanager
@@ -182,7 +176,7 @@ def _ask(stream, text, expect=""):
     return status
 
 
-def _free_ports(count):
+def free_ports(count):
     with ExitStack() as stack:
         return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(count)]
 

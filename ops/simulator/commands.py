@@ -79,7 +79,7 @@ class Conversation:
                 return self._overview(argument, self._framing)
             case "XZVER" if self._habits.dialect in (Dialect.XZVER_ZLIB, Dialect.XZVER_YENC):
                 return self._overview(argument, self._habits.dialect)
-            case "BODY" | "STAT":
+            case "HEAD" | "BODY" | "STAT":
                 return self._article(verb, argument)
         return _UNKNOWN
 
@@ -156,6 +156,8 @@ class Conversation:
         body = self._spool.body_of(message_id)
         if body is None:
             return Reply("430 No such article")
+        if verb == "HEAD":
+            return Reply(f"221 0 {argument}", self._spool.head_of(message_id))
         return Reply(f"222 0 {argument}", body()) if verb == "BODY" else Reply(f"223 0 {argument}")
 
 

@@ -38,6 +38,7 @@ class Article(msgspec.Struct, frozen=True, gc=False):
     part: int = 0
     date: str | None = None  # Sent as the Date header in place of `posted`.
     body: Callable[[], bytes] | None = None  # Gives dot-stuffed CRLF lines, without the final dot.
+    headers: bytes = b""  # Further ones, as CRLF lines.
 
     @property
     def date_header(self) -> str:
@@ -95,6 +96,18 @@ def overview_row(article: Article, number: int, xref: str = "") -> bytes:
     end = f"\tXref: news.example.com {xref}\r\n" if xref else "\r\n"
     rest = f"{article.poster}\t{article.date_header}\t<{article.message_id}>\t\t{size}\t{size // 130}{end}"
     return b"%d\t%b\t%b" % (number, article.subject, rest.encode())
+
+
+def head_of(article: Article) -> bytes:
+    headers = {
+        "Path": "not-for-mail",
+        "From": article.poster,
+        "Newsgroups": ",".join(article.groups),
+        "Date": article.date_header,
+        "Message-ID": f"<{article.message_id}>",
+    }
+    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items()).encode()
+    return b"%bSubject: %b\r\n%b" % (head, article.subject, article.headers)
 
 
 def _file_name(template: bytes) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ops.simulator.posts import Article, overview_row
+from ops.simulator.posts import Article, head_of, overview_row
 
 
 @dataclass(slots=True)
@@ -21,7 +21,7 @@ class Spool:
         self.groups: dict[str, Group] = {}
         self.xref = xref
         self._first_number = first_number
-        self._bodies: dict[str, Callable[[], bytes]] = {}
+        self._bodies: dict[str, Article] = {}  # The articles that have one.
         self._withheld: set[str] = set()
 
     def add_group(self, name: str) -> Group:
@@ -37,7 +37,7 @@ class Spool:
             for name, number in numbers.items():
                 self.groups[name].rows.append(overview_row(article, number, xref))
             if article.body:
-                self._bodies[article.message_id] = article.body
+                self._bodies[article.message_id] = article
 
     def post_line(self, group: str, line: bytes) -> None:
         """Add a row of any content. The number and its tab go before `line`, and CRLF after it."""
@@ -75,7 +75,11 @@ class Spool:
         return [row for row in rows if _message_id(row) not in self._withheld] if self._withheld else rows
 
     def body_of(self, message_id: str) -> Callable[[], bytes] | None:
-        return None if message_id in self._withheld else self._bodies.get(message_id)
+        article = None if message_id in self._withheld else self._bodies.get(message_id)
+        return article.body if article else None
+
+    def head_of(self, message_id: str) -> bytes:
+        return head_of(self._bodies[message_id])
 
 
 def _message_id(row: bytes) -> str:

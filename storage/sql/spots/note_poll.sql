@@ -1,0 +1,1 @@
+UPDATE spot_groups SET high = %(high)s, polled_at = now() WHERE name = %(group)s;

@@ -1,0 +1,1 @@
+SELECT EXISTS (SELECT FROM ready_suspects) AS found;
