@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from actors.cataloguer.actor import label_all
 from actors.manifests import joining
 from actors.manifests.reading import Draft, draft
 from ops import terminal
@@ -35,6 +36,7 @@ def import_(paths: list[Path]) -> None:
                 new += joining.add(shelf, drafts)
             read += len(drafts)
             progress.show(f"{read:,} NZBs read")
+        label_all(site.database, lambda done: progress.show(f"{done:,} releases labelled"))
     summary = f"Imported {new:,} NZBs" + (f"; {read - new:,} were imported before" if read > new else "")
     if failed:
         raise Problem(f"{len(failed):,} of the paths could not be imported. {summary}.")

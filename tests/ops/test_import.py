@@ -128,6 +128,7 @@ def test_export_and_import_give_the_same_catalog(newsreel, indexer, provider, up
     newsreel.run("export", "--all", tmp_path / "first")
     other = Newsreel(tmp_path / "other", provider, new_database())
     other.run("import", tmp_path / "first")
+    assert [it["title"] for it in other.run("search", "glass", "orchard", "--json").json()] == [TITLE]
     other.run("export", tmp_path / "second")
 
     def described(folder):
