@@ -93,7 +93,7 @@ def _in_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _gzipped(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    packer = zlib.compressobj(1, wbits=31)
+    packer = zlib.compressobj(1, wbits=16 + 11, memLevel=6)  # Message-ids repeat only their neighbours.
     for block in blocks:
         yield offload(packer.compress, block)
     yield packer.flush()

@@ -1,9 +1,10 @@
 -- A later step of a search: the matches within a span of time, in order. If there are `limit`, some may be missing.
--- Only the index of terms can serve it, and each condition on them skips ahead to where the others have got.
+-- Each condition on the terms skips ahead to where the others have got. `coalesce` and `+ 0` rule out other indexes.
 SELECT ARRAY(
     SELECT release
       FROM (SELECT release, posted, time
-              FROM listings, LATERAL (SELECT CASE WHEN %(feed)s THEN announced ELSE posted END + 0 AS time) AS ordered
+              FROM listings,
+                   LATERAL (SELECT coalesce(CASE WHEN %(feed)s THEN announced ELSE posted END + 0, -1) AS time) AS ordered
              WHERE (%(wanted)s::tsquery IS NULL OR terms @@ %(wanted)s::tsquery)
                AND (%(category_tags)s::tsquery IS NULL OR terms @@ %(category_tags)s::tsquery)
                AND (%(size_tags)s::tsquery IS NULL OR terms @@ %(size_tags)s::tsquery)

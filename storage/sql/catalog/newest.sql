@@ -11,6 +11,7 @@ found AS MATERIALIZED (
            AND size BETWEEN %(min_size)s AND %(max_size)s AND posted BETWEEN %(posted_from)s AND %(posted_to)s
            AND coalesce(terms @@ %(wanted)s::tsquery, true) AND coalesce(NOT terms @@ %(unwanted)s::tsquery, true)
          LIMIT %(limit)s) AS ids)
-SELECT ids, (SELECT time FROM spanned LIMIT 1) AS newest, (SELECT min(time) FROM ordered) AS oldest,
+SELECT ids, (SELECT time FROM spanned LIMIT 1) AS newest,
+       (SELECT time FROM ordered WHERE time IS NOT NULL ORDER BY time LIMIT 1) AS oldest,
        CASE WHEN cardinality(ids) < %(limit)s THEN (SELECT time FROM spanned OFFSET %(read)s - 1 LIMIT 1) END AS edge
   FROM found;
