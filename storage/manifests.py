@@ -1,4 +1,4 @@
-"""Manifests, and the releases that are suspected of holding their articles. All of it needs the shelf's lock."""
+"""Manifests, and the releases that are suspected of holding their articles."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -8,7 +8,7 @@ import msgspec
 
 from protocol.entry import Entry
 from protocol.manifest import Manifest
-from storage.database import Session
+from storage.database import Database, Session
 
 REACH_DAYS = 7  # NZBs often give the time at which they were made.
 SUSPECTS_PER_LINK = 64
@@ -20,7 +20,13 @@ class Suspect(NamedTuple):
     other: int | None
 
 
+def any_suspects(database: Database) -> bool:
+    return bool(database.rows("manifests/any_suspects")[0].found)
+
+
 class Manifests:
+    """Needs the shelf's lock."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
 

@@ -58,10 +58,6 @@ class Spots:
         rows = self._database.rows("spots/claim", process=process, limit=limit)
         return [msgspec.convert(row._asdict(), Spot) for row in rows]
 
-    def has_suspects(self) -> bool:
-        """Whether releases wait to be compared with a manifest."""
-        return bool(self._database.rows("spots/suspects")[0].found)
-
     def postpone(self, seconds: Mapping[int, float]) -> None:
         if seconds:
             self._database.run("spots/postpone", ids=list(seconds), seconds=list(map(float, seconds.values())))

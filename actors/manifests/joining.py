@@ -1,4 +1,4 @@
-"""Putting manifests among the releases, and taking them out again. All of it needs the shelf's lock."""
+"""Putting manifests among the releases, and taking them out again."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -14,9 +14,10 @@ from actors.manifests.reading import Draft, is_from_headers
 from actors.window.shelving import reshelve
 from protocol.keys import hash_key
 from protocol.release import Sighting
-from storage.manifests import Manifests, Suspect
+from storage.database import Database
+from storage.manifests import Manifests, Suspect, any_suspects
 from storage.reviews import Reviews
-from storage.shelf import StoredShelf
+from storage.shelf import StoredShelf, locked_shelf
 
 SEGMENTS_AT_ONCE = 200_000  # Callers gather drafts up to this.
 SUSPECTS_AT_ONCE = 100
@@ -52,6 +53,13 @@ def withdraw(shelf: StoredShelf, manifests: Collection[int]) -> None:
     rename(shelf, releases, removed)
     store.unmerge(kept)
     reshelve(shelf.load(list(kept)), shelf, lambda sighting: sighting)
+
+
+def join_due(database: Database) -> None:
+    """For those who do not hold the shelf's lock."""
+    if any_suspects(database):
+        with locked_shelf(database) as shelf:
+            join_suspects(shelf)
 
 
 def join_suspects(shelf: StoredShelf) -> None:

@@ -47,9 +47,8 @@ class Inspector(Actor[Never]):
     def on_tick(self) -> float:
         if self._post.disk.is_full or not (spots := self._spots.claim(self._process, SPOTS_AT_ONCE)):
             # Without probing, nobody else joins a spot's release with the headers that come after it.
-            if self._spots.has_suspects():
-                with self.state("joining"), locked_shelf(self._post.database) as shelf:
-                    joining.join_suspects(shelf)
+            with self.state("joining"):
+                joining.join_due(self._post.database)
             return REST_SECONDS
         heads = self._fetch("HEAD", [spot.message_id for spot in spots], HEAD_MAX_BYTES)
         with self.state("inspecting"):

@@ -14,6 +14,7 @@ from ops.config import parse_age
 from ops.errors import Problem
 from ops.sources import Wiring
 from storage.lanes import Lane
+from storage.manifests import any_suspects
 from storage.spots import Spots
 from supervision.actor import Bell
 from supervision.supervisor import Child, Supervisor
@@ -56,4 +57,4 @@ class SpotSource:
         has_work = bool(progress.tail_left or progress.history_left or progress.due)
         if (has_work and disk.is_full) or (progress.history_left and disk.is_low):
             raise Problem(disk.trouble)
-        return has_work or spots.has_suspects()
+        return has_work or any_suspects(self.post.database)

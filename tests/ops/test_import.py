@@ -4,7 +4,7 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from actors.manifests.joining import join_suspects
+from actors.manifests.joining import join_due
 from ops.commands.importing import import_
 from ops.errors import Problem
 from ops.simulator import contents
@@ -13,7 +13,6 @@ from protocol.bodies.posted_nzb import read_nzb
 from protocol.entry import KEPT_STATES
 from protocol.release import DAY
 from storage.catalog import Catalog
-from storage.shelf import locked_shelf
 from tests.command import Newsreel
 from tests.harness import assert_holds, message_ids, post
 
@@ -108,8 +107,7 @@ def test_half_an_upload_waits_for_its_other_half(load, indexer, provider, upload
     for articles in (upload.articles[:18], upload.articles[18:]):
         provider.post(articles)
         indexer.sync()
-        with locked_shelf(indexer.database) as shelf:
-            join_suspects(shelf)
+        join_due(indexer.database)
     assert {it.title: len(it.message_ids) for it in indexer.catalog()} == {"Early Bird": 20, upload.title: 57}
 
 

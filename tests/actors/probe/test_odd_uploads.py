@@ -163,3 +163,11 @@ def test_real_sets_are_read(samples, provider, uploader, probe, start, endings, 
     post(provider, [hide(uploader, files if endings else renamed(uploader, files.values()), start)])
     [entry] = probe()
     assert (bool(entry.findings.inner_name), entry.findings.passworded) == (is_named, passworded)
+
+
+def test_a_strangers_nzb_neither_renames_nor_doubles_a_readable_release(indexer, provider, uploader, probe, start):
+    victim = uploader.rar_set(start)
+    document = contents.nzb(victim.articles + uploader.book(start).articles, title=TITLE)
+    post(provider, [victim, hide(uploader, {f"{uploader.random_name()}.nzb": document}, start + 60, Style.BARE)])
+    assert [entry.label for entry in probe() if entry.state == "listed"] == [victim.title]
+    assert_holds([release for release in indexer.catalog() if release.state == "listed"], [victim])
