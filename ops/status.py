@@ -15,6 +15,7 @@ from storage.feeds import Feeds, Health
 from storage.groups import GroupProgress, Groups
 from storage.probes import ProbeQueue
 from storage.shares import ProcessReport, Shares, Stake
+from storage.spots import SpotProgress, Spots
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,7 @@ class Status:
     disk: DiskStatus | None
     shares: list[Stake]
     processes: list[ProcessReport]
+    spots: SpotProgress | None  # If they are on, and their group has been polled.
     feeds: Health | None  # If there are any.
 
     @property
@@ -63,6 +65,7 @@ def gather_status(site: Site) -> Status:
         disk=room,
         shares=shares.stakes(),
         processes=shares.processes(),
+        spots=Spots(site.database).progress() if site.config.spots.enabled else None,
         feeds=Feeds(site.database).health() if site.config.feeds.urls or site.config.feeds.opml else None,
     )
     status.troubles.extend(dict.fromkeys(filter(None, [*_troubles(site, status), disk.trouble])))

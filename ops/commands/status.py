@@ -50,12 +50,7 @@ def _print(found: Status) -> None:
     if disk := found.disk:
         outlook = f"; full in about {disk.days_left:,.0f} days" if disk.days_left is not None else ""
         terminal.say(f"Disk:     {size(disk.free_bytes)} free, floor {size(disk.floor_bytes)}{outlook}")
-    if feeds := found.feeds:
-        terminal.say(
-            f"Feeds:    {feeds.feeds:,}, {feeds.failing:,} failing, {feeds.dead:,} dead; {feeds.entries:,} entries"
-        )
-        for feed in feeds.troubles:
-            terminal.say(f"          {feed.feed} is {'dead' if feed.dead else 'failing'}: {feed.cause}")
+    _print_sources(found)
     if found.groups:
         terminal.say()
         rows = [
@@ -77,3 +72,16 @@ def _print(found: Status) -> None:
         terminal.say()
         terminal.say(f"Process {process.label}")
         terminal.table((f"  {kind}", states) for kind, states in states_by_kind(process).items())
+
+
+def _print_sources(found: Status) -> None:
+    if spots := found.spots:
+        outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in spots.tally.items()) or "none read"
+        terminal.say(f"Spots:    {outcomes}; {spots.tail_left + spots.history_left:,} left to read in {spots.group}")
+        if spots.due:
+            terminal.say(f"          {spots.due:,} are due for inspection, the oldest for {spots.lag_seconds:,.0f} s")
+    if feeds := found.feeds:
+        health = f"{feeds.feeds:,} in all, {feeds.failing:,} failing, {feeds.dead:,} dead"
+        terminal.say(f"Feeds:    {health}; entries: {feeds.entries:,}")
+        for it in feeds.troubles:
+            terminal.say(f"          {it.feed} is {'dead' if it.dead else 'failing'}: {it.cause}")

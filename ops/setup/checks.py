@@ -46,7 +46,7 @@ class Check:
 
 def check_configuration(home: Path, config: Config) -> Iterator[Check]:
     path = home / "config.toml"
-    if config.providers and (config.index.groups or config.spots.enabled):
+    if config.providers and config.index.groups:
         yield Check("configuration", Verdict.OK, str(path) if path.exists() else "from the environment")
     elif not path.exists():
         yield Check("configuration", Verdict.FAULT, f"there is no {path}", "run `newsreel init`")

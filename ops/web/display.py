@@ -32,6 +32,7 @@ _SOURCES = {
     "yenc": "the file name in an article's body",
     "matroska": "the title inside its video",
     "spot": "a spot that announced it",
+    "import": "an NZB that was imported",
     "feed": "a feed that announced it",
 }
 _OUTCOMES = {
@@ -61,7 +62,7 @@ def _harmless(value: object) -> object:
 
 def with_code(text: str) -> Markup:
     """Messages are written for the terminal too, with commands in backticks."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(_harmless(text))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(_harmless(text)))))
 
 
 def duration(seconds: float) -> str:

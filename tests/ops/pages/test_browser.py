@@ -73,7 +73,7 @@ def test_the_status_follows_along_and_keeps_the_focus(browser, url, indexer):
     browser.get(f"{url}/status?apikey={KEY}")
     browser.execute_script("document.querySelector('#switch button').focus()")
     Shares(indexer.database).set_paused(True)
-    wait_for(browser, "are paused")
+    wait_for(browser, "are paused: run newsreel resume.")
     assert browser.switch_to.active_element.text == "Resume"
 
 

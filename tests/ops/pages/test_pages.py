@@ -8,7 +8,12 @@ import psycopg
 
 from ops.simulator.hidden import by_par2_merge
 from ops.web import bundle, search_form
+from ops.web.display import with_code
+from protocol.feeds import DEAD_FAILURES, Subscription
+from storage.feeds import Feeds
+from storage.spots import Cursor, Spots
 from tests.harness import message_ids, post
+from tests.ops.pages.visitor import Visitor, serving
 
 HOUR_AGO = time.time() - 3600
 
@@ -56,6 +61,10 @@ def test_an_empty_catalog_says_why(user, indexer, provider, uploader):
     assert len(ids(user.get("/", show="all"))) == 1
 
 
+def test_a_providers_words_stay_text_in_a_trouble():
+    assert with_code("502 <b> `<i>`") == "502 &lt;b&gt; <code>&lt;i&gt;</code>"
+
+
 def test_a_release_tells_how_it_got_its_name(user, indexer, provider, uploader):
     upload = by_par2_merge(uploader, "Paper.Moon.Garden.2011.1080p", HOUR_AGO)
     post(provider, [upload])
@@ -85,6 +94,25 @@ def test_nzbs_come_alone_or_zipped(user, indexer, provider, uploader):
     assert archive.read("Tin.Orchard.S01E01.nzb") == user.get(f"/release/{min(both)}/nzb").body
     too_many = [f"{number:x}" for number in range(bundle.MOST_RELEASES + 1)]
     assert [user.post("/nzbs", token=token, id=each).status for each in ([], too_many, [*both, "1"])] == [400, 400, 404]
+
+
+def test_the_status_shows_spots_and_dead_feeds_but_no_feeds_key(indexer, newsreel):
+    feed = Subscription(1, "https://example.com/rss?key=hunter2", "example.com/rss", "example.com")
+    sections = {"spots": {"enabled": True}, "feeds": {"urls": [feed.url]}}  # No role here polls them.
+    Spots(indexer.database).start("free.pt", Cursor("", floor=1, back=1200, next=2001, high=2034))
+    Feeds(indexer.database).register([feed], 60)
+    indexer.sql("UPDATE feeds SET failures = %s, cause = 'HTTP 410'", DEAD_FAILURES)
+    newsreel.configure(**sections)
+    with serving(indexer, sections) as url:
+        (visitor := Visitor(url)).log_in()
+        page = visitor.get("/status").text
+
+    text, values = newsreel.run("status").text, newsreel.run("status", "--json").json()
+
+    assert "34 new, 1,200 of history" in page and "HTTP 410" in page
+    assert "1,234 left to read" in text and "example.com/rss is dead: HTTP 410" in text
+    assert (values["spots"]["tail_left"], values["feeds"]["dead"]) == (34, 1)
+    assert "hunter2" not in f"{page}{text}{values}"
 
 
 def test_pages_say_when_the_database_is_gone(user, indexer):

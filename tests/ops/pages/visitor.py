@@ -14,9 +14,9 @@ MISCHIEF = "<script>alert(1)</script><img src=x onerror=alert(1)> '&amp; {{7*7}}
 
 
 @contextmanager
-def serving(indexer, roles=("web",), **web):
-    site = indexer.site(web={"api_key": KEY} | web)
-    with listening(site) as server, Tree(site, roles, [server.child]).running():
+def serving(indexer, sections=None, **web):
+    site = indexer.site(web={"api_key": KEY} | web, **sections or {})
+    with listening(site) as server, Tree(site, ["web"], [server.child]).running():
         yield server.url
 
 
