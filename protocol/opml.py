@@ -17,8 +17,9 @@ _PLAIN_TITLE = re.compile(r"[^/?=@\0-\x1f]{1,80}")  # Readers fill in the URL fo
 
 def read_opml(data: bytes) -> list[tuple[str, str]]:
     """Each feed's URL and title. Raises `FeedFault` if it is no such list."""
+    markup = _OTHER_TAG.sub(b"", as_utf8(data)).replace("\N{NO-BREAK SPACE}".encode(), b" ")  # Pasted from a page.
     try:
-        parsed = listparser.parse(_OTHER_TAG.sub(b"", as_utf8(data)))
+        parsed = listparser.parse(markup)
     except (IndexError, ValueError, AssertionError) as error:
         raise FeedFault("its outlines are not well formed") from error
     if not (parsed["version"] or parsed["feeds"]):

@@ -1,5 +1,6 @@
 """A parser's process: documents come in on standard input, and entries go out. It ends when its input does."""
 
+import gc
 import resource
 import signal
 import sys
@@ -28,6 +29,8 @@ def main() -> None:
 
     with suppress(ValueError):  # Not every system has this limit.
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    gc.freeze()
+    gc.set_threshold(50_000)
     while request := receive(sys.stdin.buffer):
         body, charset, seconds = msgspec.msgpack.decode(request)
         signal.alarm(seconds)  # Ends the process, even if its parent is gone.

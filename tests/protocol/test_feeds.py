@@ -99,8 +99,8 @@ def test_public_samples(samples):
     assert [len(read_opml(path.read_bytes())) for path in sorted(folder.glob("opml/*"))] == [207, 36, 50]
 
 
-def test_html_in_an_outline_loses_no_feed():
-    odd = '<outline text="A" description="By <a href="/x">us</a>." xmlUrl="http://a.example/"/>'
+def test_html_or_a_pasted_space_in_an_outline_loses_no_feed():
+    odd = '<outline\xa0text="A" description="By <a href="/x">us</a>." xmlUrl="http://a.example/"/>'
     assert read_opml(f"<opml><body>{odd}</body></opml>".encode()) == [("http://a.example/", "A")]
 
 
