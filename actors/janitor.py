@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Never
 
 from actors import metrics
+from actors.standing import STANDING
 from actors.window.shelving import SAMPLES_PER_RULE
 from protocol.release import DAY
 from storage import retention, shelf
@@ -32,6 +33,9 @@ class Janitor(Actor[Never]):
         super().__init__()
         self._database, self._settings, self._disk = database, settings, disk
         self._list_days = LIST_DAYS if settings.pending_seconds is None else math.ceil(settings.pending_seconds / DAY)
+
+    def on_start(self) -> None:
+        STANDING.database = self._database  # Every process that indexes has one janitor, and reports on the catalog.
 
     def on_tick(self) -> float:
         database = self._database

@@ -2,6 +2,8 @@
 
 from prometheus_client import Counter, Gauge, Histogram
 
+from protocol.refusals import Cause
+
 _SECONDS = (0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60)
 
 RECEIVED_BYTES = Counter("newsreel_received_bytes", "Bytes read from providers.", ["consumer"])
@@ -14,7 +16,7 @@ ARTICLES = Counter("newsreel_articles", "Articles by what became of them.", ["ou
 COMMIT_SECONDS = Histogram("newsreel_commit_seconds", "Time to shelve and commit a batch.", ["lane"], buckets=_SECONDS)
 EXPIRED = Counter("newsreel_expired_releases", "Pending releases and garbage that the janitor deleted.")
 RETIRED = Counter("newsreel_retention_releases", "Releases that were deleted to keep within the retention.")
-DISK_BYTES = Gauge("newsreel_disk_bytes", "Free space on the embedded database's disk, and its floor.", ["kind"])
+DISK_BYTES = Gauge("newsreel_disk_bytes", "Free space on the disk that is nearest its floor, and that floor.", ["kind"])
 
 WAITING = Gauge("newsreel_probe_queue_candidates", "Candidates in the queue.", ["tier"])
 CLAIMED = Counter("newsreel_probe_claims", "Candidates claimed.", ["tier"])
@@ -23,3 +25,7 @@ FLUSH_SECONDS = Histogram("newsreel_probe_flush_seconds", "Time to store answers
 PROBES = Counter("newsreel_probes", "Probes by their outcome.", ["outcome"])
 NAMES = Counter("newsreel_names_found", "Pending releases named, by where the name was found.", ["source"])
 MERGES = Counter("newsreel_merges", "Releases merged into another, by the evidence.", ["evidence"])
+
+# Prometheus sees no increase in a series that begins at 1, so those that rarely grow begin at 0.
+for _cause in Cause:
+    REFUSALS.labels(_cause.name.lower())

@@ -7,6 +7,15 @@ import structlog
 from structlog.typing import Processor
 
 
+class _Libraries(logging.Handler):
+    """Makes an event of what a library logs, with its text as a value, which the renderers escape."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        level = logging.ERROR if record.levelno >= logging.ERROR else logging.WARNING
+        message = record.getMessage()
+        structlog.get_logger().log(level, "library_message", logger=record.name, text=message, exc_info=record.exc_info)
+
+
 def configure(verbose: bool) -> None:
     """A command that ends by itself names its troubles in its last line, and so logs only crashes."""
     renderers: list[Processor] = [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
@@ -20,3 +29,6 @@ def configure(verbose: bool) -> None:
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO if verbose else logging.ERROR),
         logger_factory=structlog.PrintLoggerFactory(sys.stderr),
     )
+    logging.basicConfig(handlers=[_Libraries()], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("urllib3").setLevel(logging.ERROR)  # Its warnings quote URLs, which may hold keys.

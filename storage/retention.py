@@ -12,8 +12,8 @@ RELEASES_AT_ONCE = 500
 BYTES_AT_ONCE = 64 << 20
 SAMPLE_BYTES = 32 << 20
 
-# A release's row with its listing and their indexes, and the overhead of a piece or a link.
-_WEIGHTS = {"release_bytes": 1000, "row_bytes": 130}
+# With their indexes, and a release's listing.
+_WEIGHTS = {"release_bytes": 1000, "link_bytes": 130}
 
 
 @dataclass(frozen=True, slots=True)

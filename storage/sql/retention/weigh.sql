@@ -6,8 +6,8 @@ WITH shares AS (
            least(1, %(sample_bytes)s / (pg_relation_size('links') + 1.0))::float AS of_links)
 SELECT (SELECT count(*) * %(release_bytes)s / of_releases
           FROM releases TABLESAMPLE SYSTEM (100 * of_releases) REPEATABLE (0))
-     + (SELECT coalesce(sum(length(outline) + length(segments) + %(row_bytes)s), 0) / of_pieces
+     + (SELECT coalesce(sum(piece_weight(outline, segments)), 0) / of_pieces
           FROM pieces TABLESAMPLE SYSTEM (100 * of_pieces) REPEATABLE (0))
-     + (SELECT count(*) * %(row_bytes)s / of_links
+     + (SELECT count(*) * %(link_bytes)s / of_links
           FROM links TABLESAMPLE SYSTEM (100 * of_links) REPEATABLE (0)) AS bytes
   FROM shares;
