@@ -50,9 +50,7 @@ def use_folder(database: Database, cluster: Cluster, folder: Path | None) -> Non
         move(session, wanted or _DEFAULT, wanted or "")
         for each in session.rows("bulk/tablespaces"):
             if each.alias not in ("", wanted):
-                connection.execute(SQL("DROP TABLESPACE {}").format(Identifier(each.name)))
-                with suppress(OSError):
-                    Path(each.location).rmdir()
+                _drop_tablespace(session, each.name, Path(each.location))
 
 
 def create_tablespace(session: Session, cluster: Cluster, folder: Path) -> str:
@@ -78,6 +76,17 @@ def move(session: Session, tablespace: str, alias: str | None = None) -> None:
                 session.connection.execute(statement.format(table.identifier, Identifier(tablespace)))
     except psycopg.ProgrammingError as error:
         raise UnusableDatabase(f"the bulk tables cannot be moved: {error.diag.message_primary}") from error
+
+
+def _drop_tablespace(session: Session, name: str, location: Path) -> None:
+    if session.row("bulk/is_used", name=name).is_used:  # By tables that are not ours.
+        return
+    session.connection.execute("CHECKPOINT")
+    for stray in location.glob("PG_*/*/*"):  # A server that died amid a move has left its copy.
+        stray.unlink()
+    session.connection.execute(SQL("DROP TABLESPACE {}").format(Identifier(name)))
+    with suppress(OSError):
+        location.rmdir()
 
 
 def _take_turn(session: Session) -> bool:

@@ -22,7 +22,10 @@ def backup(file: Path | None) -> None:
     if file == STREAM and sys.stdout.isatty():
         raise Problem("a backup is not for a terminal: redirect it, or name a file")
     path = None if file == STREAM else _destination(file or Path())
-    with opened(*configured()) as site, site.database.session() as session:
+    home, config = configured()
+    if path and path.exists() and not (config.database.url or (home / "postgres").exists()):
+        raise Problem(f"{home} holds no catalog, so {path} is left alone: see NEWSREEL_HOME")
+    with opened(home, config) as site, site.database.session() as session:
         blocks = _watched(catalog.dump(session), "saved")
         if not path:
             try:

@@ -101,9 +101,10 @@ def test_every_panel_finds_data_in_the_demo(monitored):
 @requires("prometheus")
 def test_the_panels_of_spots_and_feeds_find_data_in_the_demo(monitored):
     wait_until(lambda: monitored.ask("newsreel_actor_state"))
+    unanswered = [(panel, query) for panel, query in queries() if SOURCES.search(query) and not monitored.ask(query)]
     if not monitored.ask('newsreel_actor_state{actor=~".*(spot|feed).*"}'):
         pytest.skip("the demo runs neither spots nor feeds")
-    monitored.assert_all_have_data([each for each in queries() if SOURCES.search(each[1])])
+    monitored.assert_all_have_data(unanswered)
 
 
 def test_a_tails_lag_is_how_long_its_oldest_unread_article_has_waited():

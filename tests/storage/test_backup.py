@@ -131,7 +131,8 @@ def test_backup_overwrites_nothing_but_a_backup(newsreel, tmp_path):
     assert "is not a newsreel backup" in newsreel.fail("restore", newsreel.home / "config.toml")
     assert "missing/file: No such file" in newsreel.fail("backup", tmp_path / "missing" / "file")
     newsreel.run("backup", tmp_path)
-    assert len(list(tmp_path.glob("newsreel-20*.backup"))) == 1
+    [file] = tmp_path.glob("newsreel-20*.backup")
+    assert "holds no catalog" in newsreel.fail("backup", file, NEWSREEL_HOME=str(tmp_path / "mistyped"))
 
 
 def test_a_backup_that_fails_leaves_the_last_one(blocks, tmp_path):

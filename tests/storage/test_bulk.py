@@ -1,4 +1,6 @@
+import os
 import shutil
+import signal
 from contextlib import contextmanager
 
 import msgspec
@@ -7,9 +9,10 @@ import pytest
 from ops.config import Config
 from ops.errors import Problem
 from ops.site import opened
-from storage import backup, shares
+from storage import backup, bulk, shares
+from storage.database import Session
 from storage.disk import GB, Disk
-from tests.harness import catalog_of
+from tests.harness import catalog_of, wait_until
 from tests.storage.keeping import load_released, postgres_15, requires_15, sql
 
 
@@ -66,6 +69,21 @@ def test_a_missing_disk_is_an_error_until_it_is_found(home):
         assert catalog_of(site.database) == expected
 
 
+def test_a_server_that_dies_amid_a_move_loses_nothing(home):
+    with site_of(home) as site:
+        expected, cluster = catalog_of(site.database), site.server.cluster
+        with site.database.connect().connection as connection:
+            name = bulk.create_tablespace(Session(connection), cluster, home.parent / "third")
+            connection.execute(f'BEGIN; ALTER TABLE pieces SET TABLESPACE "{name}"')
+            os.kill(int((cluster.data / "postmaster.pid").read_text().split()[0]), signal.SIGQUIT)
+            wait_until(lambda: not cluster.is_running())
+            connection.close()
+    assert list(home.parent.glob("third/*/PG_*/*/*"))
+    with site_of(home) as site:
+        assert (place(site), catalog_of(site.database)) == ("base", expected)
+    assert not list(home.parent.glob("third/*"))
+
+
 def test_nothing_moves_under_a_running_daemon(home):
     with site_of(home, bulk_folder="../third") as daemon, daemon.database.session() as session:
         shares.beat(session, 1, shares.ProcessReport("daemon", {}, []))
@@ -74,13 +92,13 @@ def test_nothing_moves_under_a_running_daemon(home):
 
 
 def test_the_floor_watches_both_disks(tmp_path):
-    (bulk := tmp_path / "bulk").mkdir()
-    disk = Disk.at([tmp_path, bulk], 0.001)
+    (second := tmp_path / "bulk").mkdir()
+    disk = Disk.at([tmp_path, second], 0.001)
     assert not disk.is_low
-    bulk.rmdir()
+    second.rmdir()
     disk.measure()
     assert disk.is_full and "is its disk mounted" in disk.trouble
-    bulk.mkdir()
+    second.mkdir()
     disk.note(0, 100 * GB)
     assert disk.trouble.startswith("the bulk disk has 0.0 GB free")
 

@@ -47,6 +47,17 @@ def test_a_size_takes_the_oldest_in_steps_and_then_rests(indexer, uploads, monke
     assert_holds(indexer.catalog(), uploads[-1:])
 
 
+def test_a_large_catalog_is_weighed_by_a_steady_sample(database, database_url, monkeypatch):
+    load_released(database_url)
+    sql(
+        database_url,
+        "INSERT INTO pieces (release, outline, segments) SELECT n, '', sha512('') FROM generate_series(1, 100000) n",
+    )
+    exact = retention.weigh(database)
+    monkeypatch.setattr(retention, "SAMPLE_BYTES", 4 << 20)
+    assert exact != retention.weigh(database) == retention.weigh(database) == pytest.approx(exact, rel=0.1)
+
+
 def test_two_processes_do_not_delete_the_same_excess_twice(indexer, uploads, monkeypatch):
     indexer.sync()
     monkeypatch.setattr(retention, "RELEASES_AT_ONCE", 4)
@@ -65,6 +76,11 @@ def test_history_ends_where_a_size_begins_to_delete(indexer, uploads):
 def test_nothing_of_a_deleted_release_is_left(database, database_url):
     load_released(database_url)
     label_all(database)
+    sql(
+        database_url,
+        """INSERT INTO manifests SELECT id, id, 'import', first, title, '', '', 0, 1 FROM releases;
+           INSERT INTO suspects SELECT id, release FROM manifests""",
+    )
     assert sum(retention.enforce(database, Limits(seconds=DAY)))
     label_all(database)
     columns = """SELECT table_name FROM information_schema.columns JOIN information_schema.tables USING (table_name)
