@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from protocol.kernel import Text, kernel, word_at
+from protocol.kernel import Text, byte_at, inlined, kernel, word_at
 
 _ZONE_HOURS = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _ZONE_HOURS |= {"bst": 1, "cet": 1, "met": 1, "ces": 2, "mes": 2, "eet": 2, "ees": 3, "msk": 3, "jst": 9}
@@ -17,24 +17,24 @@ _ZONES, _ZONE_SECONDS = _codes(list(_ZONE_HOURS)), np.array(list(_ZONE_HOURS.val
 _COLON, _PLUS, _MINUS, _SPACE = b":+- "
 
 
-@kernel
+@inlined
 def is_digit(byte: int) -> bool:
     return 48 <= byte <= 57
 
 
-@kernel
+@inlined
 def read_digits(text: Text, at: int, end: int) -> tuple[int, int]:
     """The number at `at` and where it ends. It is -1 if there is none, or if it does not fit in 18 digits."""
     start, value = at, 0
-    while at < end and is_digit(text[at]):
-        value = value * 10 + text[at] - 48
+    while at < end and is_digit(byte_at(text, at)):
+        value = value * 10 + byte_at(text, at) - 48
         at += 1
     return (value if 0 < at - start <= 18 else -1), at
 
 
 @kernel
 def _next_digits(text: Text, at: int, end: int) -> tuple[int, int]:
-    while at < end and not is_digit(text[at]):
+    while at < end and not is_digit(byte_at(text, at)):
         at += 1
     return read_digits(text, at, end)
 

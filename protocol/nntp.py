@@ -44,7 +44,7 @@ class Chunk:
     first: int
     last: int
     compressed: bool = False
-    body: bytearray = field(default_factory=bytearray, repr=False)
+    body: bytes | bytearray = field(default_factory=bytearray, repr=False)
 
     def unpack(self) -> bytearray:
         return unpack(self.body, self.compressed, OVERVIEW_MAX_BYTES)

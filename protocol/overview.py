@@ -15,13 +15,16 @@ from protocol.kernel import (
     Integers,
     Records,
     Text,
-    bytes_between,
-    copy_bytes,
+    byte_at,
+    bytes_in,
+    copy_blocks,
     hash_text,
+    inlined,
     kernel,
     lowest_bit,
     padded,
     prefetch,
+    ranges_of,
     word_at,
 )
 from protocol.subject import decode_header
@@ -49,7 +52,8 @@ class Fate(IntEnum):
 
 ROW = np.dtype(
     [
-        *((name, np.int64) for name in ("number", "time", "subject_hash", "poster_hash", "token_hash")),
+        *((name, np.int64) for name in ("number", "subject_hash", "poster_hash", "token_hash")),
+        ("time", np.uint32),
         *((name, np.int32) for name in ("line", "size", "part", "total", "owner")),
         # Offsets from `line`. The subject runs to `poster` - 1, the poster to `date` - 1.
         *((name, np.int16) for name in ("subject", "counter", "counter_end", "poster", "date", "id", "id_end")),
@@ -59,7 +63,8 @@ ROW = np.dtype(
     align=True,
 )
 _SUBJECT, _FROM, _DATE, _ID, _REFERENCES, _BYTES, _LINES, _EXTRAS = range(8)
-_TAB, _LF, _SPACE, _COLON, _OPEN, _CLOSE, _QUERY = b"\t\n :<>?"
+_LF, _COLON, _OPEN, _CLOSE = b"\n:<>"
+_SEPARATORS, _PRINTABLE, _QUERY, _XREF_MARKS = map(ranges_of, ("\t-\n", "!-~", "?", " :"))
 _REPLY, _WORD_START = (int.from_bytes(mark, "little") for mark in (b"re:", b"=?"))
 
 
@@ -67,6 +72,11 @@ _REPLY, _WORD_START = (int.from_bytes(mark, "little") for mark in (b"re:", b"=?"
 class Lines:
     rows: Records
     text: Text
+
+    def where(self, lowest: Fate, highest: Fate) -> Integers:
+        """The places of the rows with such a fate."""
+        places = np.empty(len(self.rows) + 1, np.int64)
+        return places[: _find_fates(self.rows, int(lowest), int(highest), places)]
 
     def take(self, which: Integers) -> Self:
         """Some of the rows, with a text of their own, so that the chunk's can be freed."""
@@ -100,8 +110,8 @@ def scan(overview: bytearray, first: int, last: int, priorities: Priorities, ran
     A row's place follows from its number, which sorts the rows and drops repeats and strays from other ranges.
     `time` is the parsed Date, or 0. Takes over the bytearray.
     """
-    rows, tabs = np.zeros(last - first + 1, ROW), np.empty(_EXTRAS + 2, np.int64)
-    rows["number"] = np.arange(first, last + 1)
+    rows, tabs = np.empty(last - first + 1, ROW), np.empty(_EXTRAS + 2, np.int64)
+    _number_rows(rows, first, np.zeros(1, ROW))
 
     def parse(start: int, decoded: bool) -> tuple[Lines, int]:
         end = len(overview)
@@ -113,17 +123,32 @@ def scan(overview: bytearray, first: int, last: int, priorities: Priorities, ran
         return Lines(rows, text), unnumbered
 
     lines, unnumbered = parse(0, False)
-    encoded = rows.compress(rows["fate"] == Fate.ENCODED)
-    if len(encoded):
+    if len(encoded := lines.where(Fate.ENCODED, Fate.ENCODED)):
         del lines  # A bytearray with a view on it cannot grow.
         start = len(overview)
-        for line, subject, poster in encoded[["line", "subject", "poster"]].tolist():
+        for line, subject, poster in rows[encoded][["line", "subject", "poster"]].tolist():
             plain = decode_header(bytes(overview[line + subject : line + poster - 1])).encode()
             overview += (
                 overview[line : line + subject] + plain + overview[line + poster - 1 : overview.find(_LF, line) + 1]
             )
         lines, _ = parse(start, True)
     return lines, unnumbered
+
+
+@kernel
+def _number_rows(rows: Records, first: int, blank: Records) -> None:
+    for index in range(len(rows)):
+        rows[index] = blank[0]
+        rows[index]["number"] = first + index
+
+
+@kernel
+def _find_fates(rows: Records, lowest: int, highest: int, places: Integers) -> int:
+    found = 0
+    for index in range(len(rows)):
+        places[np.uint64(found)] = index
+        found += (rows[index]["fate"] >= lowest) & (rows[index]["fate"] <= highest)
+    return found
 
 
 @kernel
@@ -146,7 +171,7 @@ def _parse_lines(
         if number < 0 or after != tabs[_SUBJECT]:
             unnumbered += line_end - line > 2  # Not the final dot.
         elif 0 <= number - first < len(rows):
-            row = rows[number - first]
+            row = rows[np.uint64(number - first)]
             if row["fate"] == Fate.MISSING or row["fate"] == Fate.MALFORMED or decoded:
                 row["fate"] = Fate.MALFORMED
                 if _is_well_formed(text, line, line_end, tabs):
@@ -157,46 +182,46 @@ def _parse_lines(
                     spelling = hash_text(text, tabs[_DATE] + 1, tabs[_ID], 0)
                     if spelling != date_hash:  # In a busy group most lines repeat the last Date.
                         date_hash, date = spelling, parse_date(text, tabs[_DATE] + 1, tabs[_ID])
-                    row["time"] = date
+                    row["time"] = date if 0 < date < 2**32 else 0
         line = line_end + 1
     return unnumbered
 
 
-@kernel
+@inlined
 def _find_fields(text: Text, at: int, tabs: Integers) -> int:
     """Note the tab before each field, and return the line feed's place. Absent fields begin there."""
     found = 0
     while True:
-        marks = bytes_between(text, at, _TAB, _LF)
+        marks = bytes_in(text, at, _SEPARATORS)
         while marks:
             mark = at + lowest_bit(marks)
-            if text[mark] == _LF:
+            if byte_at(text, mark) == _LF:
                 for absent in range(found, _EXTRAS + 1):
                     tabs[absent] = mark
                 return mark
-            tabs[found] = mark
+            tabs[np.uint64(found)] = mark
             found += found <= _EXTRAS  # Further tabs share a spare place.
             marks &= marks - 1
         at += 64
 
 
-@kernel
+@inlined
 def _is_well_formed(text: Text, line: int, line_end: int, tabs: Integers) -> bool:
     if tabs[_BYTES] == line_end or line_end - line > LINE_MAX_BYTES:
         return False
     if max(tabs[_FROM] - tabs[_SUBJECT], tabs[_DATE] - tabs[_FROM]) > SUBJECT_MAX_BYTES:
         return False
     at, end = tabs[_ID] + 1, tabs[_REFERENCES]
-    if not 3 <= end - at <= MESSAGE_ID_MAX_BYTES or text[at] != _OPEN or text[end - 1] != _CLOSE:
+    if not 3 <= end - at <= MESSAGE_ID_MAX_BYTES or byte_at(text, at) != _OPEN or byte_at(text, end - 1) != _CLOSE:
         return False
     while True:  # Printable ASCII up to the tab: the id will go into commands and into XML.
-        printable = lowest_bit(~bytes_between(text, at, 33, 126))
+        printable = lowest_bit(~bytes_in(text, at, _PRINTABLE))
         at += printable
         if printable < 64:
             return bool(at == end)
 
 
-@kernel
+@inlined
 def _locate(row: Any, line: int, tabs: Integers) -> None:
     row["line"] = line
     row["subject"] = tabs[_SUBJECT] + 1 - line
@@ -206,13 +231,13 @@ def _locate(row: Any, line: int, tabs: Integers) -> None:
     row["id_end"] = tabs[_REFERENCES] - 1 - line
 
 
-@kernel
+@inlined
 def _read_subject(row: Any, text: Text, tabs: Integers, decoded: bool) -> Fate:
     start, end = tabs[_SUBJECT] + 1, tabs[_FROM]
     size, _ = read_digits(text, tabs[_BYTES] + 1, tabs[_LINES])
     counter, counter_end, part, total = find_part_counter(text, start, end)
     uncounted = counter == counter_end
-    may_be_in_word = lowest_bit(bytes_between(text, counter_end, _QUERY, _QUERY)) < end - counter_end
+    may_be_in_word = counter_end < end and lowest_bit(bytes_in(text, counter_end, _QUERY)) < end - counter_end
     if not decoded and (uncounted or may_be_in_word) and _is_encoded(text, start, end):
         return Fate.ENCODED
     if size <= TEXT_MAX_BYTES:
@@ -225,7 +250,8 @@ def _read_subject(row: Any, text: Text, tabs: Integers, decoded: bool) -> Fate:
         return Fate.IMPOSSIBLE
     row["size"], row["part"], row["total"] = size, part, total
     row["counter"], row["counter_end"] = counter - row["line"], counter_end - row["line"]
-    row["subject_hash"] = hash_text(text, counter_end, end, hash_text(text, start, counter, total))
+    before = hash_text(text, start, counter, total)
+    row["subject_hash"] = hash_text(text, counter_end, end, before) if counter_end < end else before
     return Fate.KEPT
 
 
@@ -236,15 +262,15 @@ def _is_encoded(text: Text, start: int, end: int) -> bool:
     return start < end
 
 
-@kernel
+@inlined
 def _find_owner(text: Text, at: int, end: int, hashes: Integers, ranks: Integers, rank: int) -> int:
     """The best rank among this group's and those of the `name:number` words in Xref."""
     name = at
     while at < end and rank > 0:
-        marks = bytes_between(text, at, _SPACE, _SPACE) | bytes_between(text, at, _COLON, _COLON)
+        marks = bytes_in(text, at, _XREF_MARKS)
         while marks and at + lowest_bit(marks) < end:
             mark = at + lowest_bit(marks)
-            if text[mark] == _COLON:
+            if byte_at(text, mark) == _COLON:
                 wanted = hash_text(text, name, mark, 0)
                 place = np.searchsorted(hashes, wanted)
                 if place < len(hashes) and hashes[place] == wanted:
@@ -255,12 +281,12 @@ def _find_owner(text: Text, at: int, end: int, hashes: Integers, ranks: Integers
     return rank
 
 
-@kernel
+@inlined
 def copy_line(row: Any, text: Text, target: Text, at: int) -> int:
     """Move a row's line, as far as the message-id's end, to `at` in another text. Returns where it ends there."""
-    end = copy_bytes(target, at, text, row["line"], row["id_end"])
+    copy_blocks(target, at, text, row["line"], row["id_end"])
     row["line"] = at
-    return end
+    return int(at + row["id_end"])
 
 
 @kernel

@@ -10,7 +10,19 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from protocol.kernel import Integers, Text, bytes_between, kernel, lowest_bit, padded, word_at
+from protocol.kernel import (
+    Integers,
+    Ranges,
+    Text,
+    bytes_in,
+    find_byte,
+    inlined,
+    kernel,
+    lowest_bit,
+    padded,
+    ranges_of,
+    word_at,
+)
 from protocol.names import EXTENSIONS
 
 # The bits that a letter costs after another, as hex digits: a row for each of " a-z", and a column for each.
@@ -27,7 +39,11 @@ _PAIR_BITS = """
 _DRAWN_BITS = 5.95  # What one of 62 letters and digits costs when drawn from a hat.
 _HASH_MIN = 8
 _RANDOM_MIN = 5
-_SPACE, _QUOTE, _DOT, _SLASH, _BACKSLASH = b' "./\\'
+_SPACE, _DOT = b" ."
+_SPACES, _QUOTES, _DOTS, _SLASHES, _DIGITS, _LOWER, _UPPER = map(ranges_of, (" ", '"', ".", "/\\", "0-9", "a-z", "A-Z"))
+_BEYOND_HEX, _LETTERS, _NOT_ASCII, _NOT_PLAIN = map(ranges_of, ("g-zG-Z", "A-z", "\x80-\xff", "\0-\x1f\x7f-\xff"))
+_WORD_END = ranges_of("\0-/:-@[-`{-\xff")
+_NAME_END = ranges_of("\0-*/:-@[-^`{-\xff")  # A name goes on through the punctuation of file names.
 
 # What a run is. Numbers, units and words such as yEnc are blank: they say nothing either way.
 _BLANK, _PLAIN, _HASH, _RANDOM = range(4)
@@ -75,33 +91,15 @@ def is_readable(name: str) -> bool:
     return not is_random(padded(name.encode()), 0, len(name))
 
 
-@kernel
-def _next_run(text: Text, at: int, end: int, joined: bool) -> tuple[int, int]:
-    """The first run from `at` on, or (end, end). If `joined`, it goes on through the punctuation of file names."""
+@inlined
+def _next_run(text: Text, at: int, end: int, ending: Ranges) -> tuple[int, int]:
+    """The first run from `at` on, or (end, end)."""
     while at < end and not (48 <= text[at] <= 57 or 97 <= text[at] | 32 <= 122):
         at += 1
-    stop, step = at, 64
-    while stop < end and step == 64:
-        inside = bytes_between(text, stop, 48, 57) | bytes_between(text, stop, 65, 90)
-        inside |= bytes_between(text, stop, 97, 122)
-        if joined:
-            inside |= bytes_between(text, stop, 43, 46) | bytes_between(text, stop, 95, 95)
-        step = lowest_bit(~inside)
-        stop += step
-    return at, min(stop, end)
+    return at, find_byte(text, at, end, ending)
 
 
-@kernel
-def _find(text: Text, start: int, end: int, low: int, high: int) -> int:
-    """The first byte from `low` to `high`, or `end`."""
-    step = 64
-    while start < end and step == 64:
-        step = lowest_bit(bytes_between(text, start, low, high))
-        start += step
-    return min(start, end)
-
-
-@kernel
+@inlined
 def _is_among(text: Text, start: int, end: int, words: Integers) -> bool:
     if not 0 < end - start <= 8:
         return False
@@ -112,14 +110,14 @@ def _is_among(text: Text, start: int, end: int, words: Integers) -> bool:
     return found
 
 
-@kernel
-def _has_bytes(text: Text, start: int, end: int, low: int, high: int) -> bool:
-    return _find(text, start, end, low, high) < end
+@inlined
+def _has_bytes(text: Text, start: int, end: int, ranges: Ranges) -> bool:
+    return find_byte(text, start, end, ranges) < end
 
 
-@kernel
+@inlined
 def _skip_digits(text: Text, start: int, end: int) -> int:
-    return min(start + lowest_bit(~bytes_between(text, start, 48, 57)), end)
+    return min(start + lowest_bit(~bytes_in(text, start, _DIGITS)), end)
 
 
 @kernel
@@ -150,13 +148,13 @@ def _judge_run(text: Text, start: int, end: int) -> tuple[int, float]:
     first_letter = _skip_digits(text, start, end)
     if first_letter == end or _is_among(text, first_letter, end, _FILLERS):
         return _BLANK, 0.0
-    if not _has_bytes(text, start, end, 103, 122) and not _has_bytes(text, start, end, 71, 90):
+    if not _has_bytes(text, start, end, _BEYOND_HEX):
         return (_HASH if end - start >= _HASH_MIN else _PLAIN), 0.0
     if end - start > 4 and _is_volume(text, start, end):
         return _BLANK, 0.0
     if _is_mark(text, start, end):
         return _PLAIN, 16.0
-    mixed = int(_has_bytes(text, start + 1, end, 65, 90) and _has_bytes(text, start, end, 97, 122))
+    mixed = int(_has_bytes(text, start + 1, end, _UPPER) and _has_bytes(text, start, end, _LOWER))
     tenths, previous = 0, _SPACE
     for byte in text[start:end]:
         tenths, previous = tenths + _EVIDENCE[mixed, previous, byte], byte
@@ -176,10 +174,10 @@ def _doubt(length: int, mixed: int) -> float:
 @kernel
 def is_random(text: Text, start: int, end: int) -> bool:
     """Whether no one could read the span: it has no letters, or too few words to outweigh its noise."""
-    if _has_bytes(text, start, end, 128, 255):
+    if _has_bytes(text, start, end, _NOT_ASCII):
         return False
     words, noise, plain, hashed, longest_random = 0.0, 0.0, 0, False, 0
-    at, stop = _next_run(text, start, end, False)
+    at, stop = _next_run(text, start, end, _WORD_END)
     while at < end:
         what, evidence = _judge_run(text, at, stop)
         if what == _PLAIN:
@@ -187,10 +185,10 @@ def is_random(text: Text, start: int, end: int) -> bool:
         elif what == _RANDOM:
             longest_random = max(longest_random, stop - at)
         hashed |= what == _HASH
-        at, stop = _next_run(text, stop, end, False)
+        at, stop = _next_run(text, stop, end, _WORD_END)
     if not hashed and noise < 24 and (not longest_random or (longest_random < 16 and _is_scene_file(text, start, end))):
         return not plain
-    spaced = _has_bytes(text, start, end, _SPACE, _SPACE)
+    spaced = _has_bytes(text, start, end, _SPACES)
     if spaced and plain > 1 and not hashed and longest_random < 10:
         return False
     # The pieces of a base64 name spell a short word now and then. But they are few, and hold no spaces or hex.
@@ -201,19 +199,19 @@ def is_random(text: Text, start: int, end: int) -> bool:
 @kernel
 def _is_scene_file(text: Text, start: int, end: int) -> bool:
     """A group's initials, a hyphen and an abbreviation, all in lower case."""
-    hyphen = start + lowest_bit(~bytes_between(text, start, 97, 122))
+    hyphen = start + lowest_bit(~bytes_in(text, start, _LOWER))
     if not start + 2 <= hyphen <= min(start + 4, end - 1):
         return False
-    return bool(text[hyphen] == ord("-")) and not _has_bytes(text, start, end, 65, 90)
+    return bool(text[hyphen] == ord("-")) and not _has_bytes(text, start, end, _UPPER)
 
 
 @kernel
 def _has_words(text: Text, start: int, end: int) -> bool:
-    at, stop = _next_run(text, start, end, False)
+    at, stop = _next_run(text, start, end, _WORD_END)
     while at < end:
         if _judge_run(text, at, stop)[0] == _PLAIN:
             return True
-        at, stop = _next_run(text, stop, end, False)
+        at, stop = _next_run(text, stop, end, _WORD_END)
     return False
 
 
@@ -221,18 +219,18 @@ def _has_words(text: Text, start: int, end: int) -> bool:
 def _bare_name(text: Text, start: int, end: int) -> tuple[int, int]:
     """The last stretch that is long enough for a random name, and is no number."""
     name = end, end
-    at, stop = _next_run(text, start, end, True)
+    at, stop = _next_run(text, start, end, _NAME_END)
     while at < end:
-        if stop - at >= _HASH_MIN and _has_bytes(text, at, stop, 65, 122):
+        if stop - at >= _HASH_MIN and _has_bytes(text, at, stop, _LETTERS):
             name = at, stop
-        at, stop = _next_run(text, stop, end, True)
+        at, stop = _next_run(text, stop, end, _NAME_END)
     return name
 
 
 @kernel
 def _stem_end(text: Text, start: int, end: int) -> int:
     """Where a name's extensions and its volume, par2 and sample endings begin."""
-    while _has_bytes(text, start, end, _DOT, _DOT):
+    while _has_bytes(text, start, end, _DOTS):
         dot = end - 1
         while text[dot] != _DOT:
             dot -= 1
@@ -245,17 +243,16 @@ def _stem_end(text: Text, start: int, end: int) -> int:
 @kernel
 def random_token(text: Text, start: int, end: int) -> tuple[int, int]:
     """The stem of the random name in a subject that has no readable word, else (0, 0)."""
-    if _has_bytes(text, start, end, 127, 255) or _has_bytes(text, start, end, 0, 31):
+    if _has_bytes(text, start, end, _NOT_PLAIN):
         return 0, 0
-    name_start = _find(text, start, end, _QUOTE, _QUOTE) + 1
-    name_end = _find(text, name_start, end, _QUOTE, _QUOTE)
+    name_start = find_byte(text, start, end, _QUOTES) + 1
+    name_end = find_byte(text, name_start, end, _QUOTES)
     if name_end == end:
         name_start, name_end = _bare_name(text, start, end)
-    elif _has_bytes(text, name_end + 1, end, _QUOTE, _QUOTE):
+    elif _has_bytes(text, name_end + 1, end, _QUOTES):
         return 0, 0
-    for separator in (_SLASH, _BACKSLASH):
-        while _has_bytes(text, name_start, name_end, separator, separator):
-            name_start = _find(text, name_start, name_end, separator, separator) + 1
+    while _has_bytes(text, name_start, name_end, _SLASHES):
+        name_start = find_byte(text, name_start, name_end, _SLASHES) + 1
     stem_end = _stem_end(text, name_start, name_end)
     if stem_end == name_start or _has_words(text, start, name_start) or _has_words(text, name_end, end):
         return 0, 0

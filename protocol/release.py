@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import msgspec
 
@@ -13,14 +14,13 @@ from protocol.spans import Spans
 MINUTE, HOUR, DAY = 60, 3600, 86400
 PAUSE_SECONDS = 3 * HOUR  # A longer pause separates uploads.
 OPEN_SECONDS = DAY  # For this long after its last article, an upload can be added to.
-SEGMENT_BYTES = 12
 
 
 class Segments(msgspec.Struct, frozen=True, gc=False):
-    """The articles of one sighting, in the order of their parts."""
+    """The articles of one sighting, in the order of their parts, as `packing` writes them."""
 
-    numbers: bytes  # Part, size and time of each, as little-endian uint32.
-    ids: bytes  # The message-ids, without brackets, each followed by a line feed.
+    shapes: bytes
+    bits: bytes
 
 
 class Sighting(msgspec.Struct, array_like=True, gc=False):
@@ -56,6 +56,14 @@ class Sighting(msgspec.Struct, array_like=True, gc=False):
 
 
 STORED_FIELDS = Sighting.__struct_fields__.index("piece")
+# For `map`, which reads a field of many sightings several times as fast as a generator does.
+FIRST, LAST, FILES, KIND = map(attrgetter, ("first", "last", "files", "kind"))
+PIECE, TAG, TITLE = map(attrgetter, ("piece", "tag", "title"))
+
+
+def segments_of(sighting: Sighting) -> Segments:
+    assert sighting.segments is not None, "the sighting's piece has not been fetched"
+    return sighting.segments
 
 
 class File(msgspec.Struct, gc=False):
@@ -70,6 +78,9 @@ class File(msgspec.Struct, gc=False):
         return self.have == self.head.total
 
 
+_PLACE = attrgetter("head.number", "head.name")
+
+
 def files_of(sightings: Iterable[Sighting]) -> list[File]:
     """A release's files, each once, in the order of their counter and name."""
     by_name: dict[str, list[Sighting]] = defaultdict(list)
@@ -78,10 +89,11 @@ def files_of(sightings: Iterable[Sighting]) -> list[File]:
     files = []
     for namesakes in by_name.values():
         if len(namesakes) == 1:
-            files.append(_file(namesakes))
+            head, have = namesakes[0], spans.count(namesakes[0].parts)
+            files.append(File(head, namesakes, head.parts, have, head.size * have // head.articles))
         else:
             files += map(_fullest_version, _told_apart_by_counter(namesakes))
-    files.sort(key=lambda file: (file.head.number, file.head.name))
+    files.sort(key=_PLACE)
     return files
 
 
@@ -102,12 +114,9 @@ def _fullest_version(sightings: list[Sighting]) -> File:
 
 
 def _file(sightings: list[Sighting]) -> File:
-    head = sightings[0]
-    parts, size, articles = head.parts, head.size, head.articles
-    if len(sightings) > 1:
-        head = min(sightings, key=lambda each: (each.parts[0][0], each.first, each.subject))
-        parts = spans.union(span for each in sightings for span in each.parts)
-        size, articles = sum(each.size for each in sightings), sum(each.articles for each in sightings)
+    head = min(sightings, key=lambda each: (each.parts[0][0], each.first, each.subject))
+    parts = spans.union([span for each in sightings for span in each.parts])
+    size, articles = sum([each.size for each in sightings]), sum([each.articles for each in sightings])
     have = spans.count(parts)
     return File(head, sightings, parts, have, size * have // articles)
 

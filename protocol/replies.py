@@ -118,18 +118,18 @@ def is_compressed(reply: Reply) -> bool:
     return "[COMPRESS=GZIP]" in reply.text.upper() or reply.body.startswith((b"=ybegin", *_MAGIC))
 
 
-def unpack(body: bytearray, compressed: bool, limit_bytes: int) -> bytearray:
+def unpack(body: bytes | bytearray, compressed: bool, limit_bytes: int) -> bytearray:
     """The text of a body in any dialect. The final dot line may still be on it."""
     if bytes(body[:4]) in (b"", _DOT):
         return bytearray()
-    text = _inflate(body, limit_bytes) if compressed else body
+    text = _inflate(body, limit_bytes) if compressed else body if isinstance(body, bytearray) else bytearray(body)
     has_dot = bytes(text[-4:]) in (_DOT, b"\n" + _DOT)
     if not (has_dot or (compressed and body.endswith(_DOT) and bytes(text[-1:]) in (b"", b"\n"))):
         raise BrokenReply("the reply ends in the middle of a line")
     return text
 
 
-def _inflate(body: bytearray, limit_bytes: int) -> bytearray:
+def _inflate(body: bytes | bytearray, limit_bytes: int) -> bytearray:
     try:
         stream = decode_yenc(bytes(body)) if body.startswith(b"=ybegin") else body
     except ValueError as error:

@@ -1,86 +1,118 @@
-"""Looking inside a sighting's segments: their extent, a selection of them, the ones that go into an NZB."""
+"""A sighting's segments: making them, a selection of them, the ones that go into an NZB."""
 
-from collections.abc import Iterator, Sequence
-from itertools import compress
+from collections.abc import Iterable, Sequence
+from itertools import compress, pairwise
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from protocol import spans
-from protocol.release import File, Segments, Sighting
+from protocol import packing
+from protocol.kernel import PADDING, Integers, Records, Text, kernel, padded
+from protocol.packing import ARTICLE
+from protocol.release import File, Segments, Sighting, segments_of
 from protocol.spans import Spans
 
 Numbers = NDArray[np.uint32]  # A row for each article.
 PART, SIZE, TIME = range(3)
-Extent = tuple[Spans, int, int, int, int]  # A sighting's parts, articles, size, first and last.
+
+_EXTENT = np.dtype([(name, np.int64) for name in ("size", "first", "last", "spans", "shapes", "bits")])
 
 
-def segments_of(sighting: Sighting) -> Segments:
-    assert sighting.segments is not None, "the sighting's piece has not been fetched"
-    return sighting.segments
+class Packed(NamedTuple):
+    """Some files' articles, as columns of the sighting's fields of these names."""
+
+    parts: list[Spans]
+    articles: list[int]
+    size: list[int]
+    first: list[int]
+    last: list[int]
+    segments: list[Segments]
 
 
-def numbers_of(segments: Segments) -> Numbers:
-    return np.frombuffer(segments.numbers, "<u4").reshape(-1, 3)
-
-
-def extents(numbers: Numbers, starts: NDArray[np.int64]) -> Iterator[Extent]:
-    """The extent of each stretch of rows, within which the parts are in order."""
-    parts, times = numbers[:, PART], numbers[:, TIME]
-    opens = np.empty(len(parts), np.bool_)
-    opens[1:] = parts[1:] > parts[:-1] + 1
-    opens[starts] = True
-    span_starts = np.flatnonzero(opens)
-    all_spans = tuple(
-        zip(parts[span_starts].tolist(), parts[np.append(span_starts[1:], len(parts)) - 1].tolist(), strict=True)
+def pack_files(articles: Records, ids: Text, starts: Integers) -> Packed:
+    """Each file's articles run from one of `starts` to the next, in the order of their parts."""
+    extents, parts = np.zeros(len(starts), _EXTENT), np.empty((2, len(articles)), np.int32)
+    shapes, bits = np.empty((2, len(ids) + packing.MOST_NUMBER_BYTES * len(articles) + PADDING), np.uint8)
+    _pack_files(articles, ids, starts, extents, parts, shapes, bits)
+    size, first, last, span_cuts, shape_cuts, bit_cuts = (extents[name].tolist() for name in _EXTENT.fields or ())
+    all_spans = tuple(zip(*parts[:, : span_cuts[-1]].tolist(), strict=True))
+    all_shapes, all_bits = shapes[: shape_cuts[-1]].tobytes(), bits[: bit_cuts[-1]].tobytes()
+    segments = map(
+        Segments, [all_shapes[a:b] for a, b in pairwise(shape_cuts)], [all_bits[a:b] for a, b in pairwise(bit_cuts)]
     )
-    cuts = [*span_starts.searchsorted(starts).tolist(), len(all_spans)]
-    return zip(
-        map(all_spans.__getitem__, map(slice, cuts, cuts[1:])),
-        np.diff(starts, append=len(parts)).tolist(),
-        np.add.reduceat(numbers[:, SIZE], starts, dtype=np.int64).tolist(),
-        np.minimum.reduceat(times, starts).tolist(),
-        np.maximum.reduceat(times, starts).tolist(),
-        strict=True,
-    )
+    own_spans = [all_spans[start:end] for start, end in pairwise(span_cuts)]
+    return Packed(own_spans, np.diff(starts).tolist(), size[1:], first[1:], last[1:], list(segments))
+
+
+def pack_listed(numbers: Numbers, ids: bytes, counts: Iterable[int]) -> Packed:
+    """The same, from ids that each end in a line feed, and the count of each file's articles."""
+    text = padded(ids)
+    ends = np.flatnonzero(text == ord("\n"))
+    articles = np.empty(len(numbers), ARTICLE)
+    articles["part"], articles["size"], articles["time"] = numbers.T
+    articles["id_length"] = np.diff(ends, prepend=-1) - 1
+    articles["id"] = ends - articles["id_length"]
+    return pack_files(articles, text, np.cumsum([0, *counts]))
+
+
+@kernel
+def _pack_files(
+    articles: Records, ids: Text, starts: Integers, extents: Records, parts: NDArray[np.int32], shapes: Text, bits: Text
+) -> None:
+    """A file's extent, with where its spans, shapes and bits end, goes one place on: the first stays zero."""
+    for file in range(len(starts) - 1):
+        own, before, extent = articles[starts[file] : starts[file + 1]], extents[file], extents[file + 1]
+        size, first, last, span, previous = 0, 2**32, 0, before["spans"], -2
+        for article in own:
+            size, first, last = size + article["size"], min(first, article["time"]), max(last, article["time"])
+            if article["part"] > previous + 1:
+                parts[0, span] = article["part"]
+                span += 1
+            parts[1, span - 1] = previous = article["part"]
+        extent["size"], extent["first"], extent["last"], extent["spans"] = size, first, last, span
+        extent["shapes"], extent["bits"] = packing.pack(own, ids, shapes, before["shapes"], bits, before["bits"])
+
+
+def unpack(sighting: Sighting) -> tuple[Numbers, list[bytes]]:
+    """The articles and their message-ids, without brackets."""
+    segments = segments_of(sighting)
+    count, id_bytes = packing.measure(segments.shapes)
+    numbers, ids = np.empty((count, 3), np.uint32), np.empty(id_bytes, np.uint8)
+    packing.unpack(segments.shapes, segments.bits + bytes(8), numbers, ids)
+    return numbers, ids.tobytes().split()
+
+
+def ids_of(sighting: Sighting) -> list[bytes]:
+    return unpack(sighting)[1]
 
 
 def select(sighting: Sighting, keep: Sequence[bool] | NDArray[np.bool_]) -> Sighting | None:
     """The sighting with only some of its articles."""
-    segments = segments_of(sighting)
-    numbers = numbers_of(segments)[keep]
-    if not len(numbers):
+    numbers, ids = unpack(sighting)
+    if not len(numbers := numbers[keep]):
         return None
-    ids = b"".join(compress(segments.ids.splitlines(keepends=True), keep))
-    [(parts, articles, size, first, last)] = extents(numbers, np.zeros(1, np.int64))
-    return msgspec.structs.replace(
-        sighting, parts=parts, articles=articles, size=size, first=first, last=last,
-        segments=Segments(numbers.tobytes(), ids),
-    )  # fmt: skip
+    packed = pack_listed(numbers, b"\n".join([*compress(ids, keep), b""]), [len(numbers)])
+    return msgspec.structs.replace(sighting, **{name: column[0] for name, column in packed._asdict().items()})
 
 
 def without(sighting: Sighting, known: set[bytes]) -> Sighting | None:
     """The sighting less the message-ids that are known, to which its own are added."""
     keep = []
-    for message_id in segments_of(sighting).ids.split():
+    for message_id in ids_of(sighting):
         keep.append(message_id not in known)
         known.add(message_id)
     return sighting if all(keep) else select(sighting, keep)
 
 
-def has_repeated_parts(sighting: Sighting) -> bool:
-    return sighting.articles > spans.count(sighting.parts)
-
-
 def articles_of(file: File) -> tuple[Numbers, list[bytes]]:
     """One article for each part, in order. Of a part that was posted twice, the earlier counts."""
-    all_segments = [segments_of(sighting) for sighting in file.sightings]
-    numbers = np.concatenate([numbers_of(segments) for segments in all_segments])
-    ids = b"".join(segments.ids for segments in all_segments).split()
+    if len(file.sightings) == 1 and file.head.articles == file.have:
+        return unpack(file.head)
+    unpacked = list(map(unpack, file.sightings))
+    numbers, ids = np.concatenate([some for some, _ in unpacked]), [each for _, some in unpacked for each in some]
     if len(ids) == file.have:
-        if len(all_segments) == 1:
-            return numbers, ids
         order = numbers[:, PART].argsort()
     else:
         order = np.lexsort((np.array(ids), numbers[:, TIME], numbers[:, PART]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from protocol.kernel import Records, kernel
+from protocol.kernel import Records, inlined, kernel
 
 
 def table_of(entries: Records, room: int) -> Records:
@@ -12,13 +12,14 @@ def table_of(entries: Records, room: int) -> Records:
     return table
 
 
-@kernel
+@inlined
 def place_of(table: Records, key: int) -> int:
     """Where the key is, or else where it belongs. Callers set a hash's lowest bit, so that it is never 0."""
-    place = (key >> 1) & (len(table) - 1)
+    last = np.uint64(len(table) - 1)
+    place = np.uint64(key >> 1) & last
     while table[place]["key"] != key and table[place]["key"] != 0:
-        place = (place + 1) & (len(table) - 1)
-    return place
+        place = (place + np.uint64(1)) & last
+    return place  # type: ignore[return-value]
 
 
 @kernel

@@ -53,7 +53,7 @@ _EMPTY_FIELD = re.compile(rf"description|file|\d+ ?[bk]|(?-i:by) \w+|{_DOMAIN}",
 _DOTTED_WORD = re.compile(r"(?<![^ /])[^ /]+\.(\w{2,8})(?![^ ])")
 _DISC = re.compile(r"(?:cd|dvd|dis[ck]) ?\d+", re.I)
 _SCENE_NAME = re.compile(r"(?![0-9]{2,3}[ ._-])[^._]+[._].*-(?![0-9]+$)[A-Za-z0-9]+")
-_TRACK = re.compile(r"(?: - |  |_-_)(?:\d-)?(\d\d\d?)(?: ?- ?|\. |_-_| (?=\D))| - (?:front|back|cover)\.\w+$", re.I)
+TRACK = re.compile(r"(?: - |  |_-_)(?:\d-)?(\d\d\d?)(?: ?- ?|\. |_-_| (?=\D))| - (?:front|back|cover)\.\w+$", re.I)
 _SERIAL = re.compile(r"(?<![a-z])\d\d|\d[a-f]+\d", re.I)  # A number or hash, which a slogan would not have.
 
 
@@ -187,7 +187,7 @@ def _is_outranked(title: str, stem: str, alone: bool) -> bool:
 
 def album_of(name: str, kind: Kind) -> str:
     """The "Artist - Album" of a track, of its cover, or of a playlist numbered as track 00."""
-    track = _TRACK.search(name) if " -" in name or "  " in name or "_-_" in name else None
+    track = TRACK.search(name) if " -" in name or "  " in name or "_-_" in name else None
     if not track or not (kind is Kind.AUDIO or track[1] in (None, "00")):
         return ""
     return read_surroundings(name[: track.start()], "")[0]

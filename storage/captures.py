@@ -41,8 +41,7 @@ class Capture:
 
     def read(self) -> Chunk:
         with self.path.open("rb") as file:
-            body = bytearray(min(self.path.stat().st_size - file.seek(self.body_offset), OVERVIEW_MAX_BYTES))
-            file.readinto(body)
+            body = file.read(min(self.path.stat().st_size - file.seek(self.body_offset), OVERVIEW_MAX_BYTES))
         return Chunk(self.first, self.last, self.compressed, body)
 
 

@@ -41,8 +41,8 @@ def awaited_links(sightings: Sequence[Sighting]) -> dict[int, int | None]:
 def _changes(releases: Mapping[int, list[Sighting]]) -> Changes:
     changes, writer = Changes(), PieceWriter()
     for release_id, sightings in releases.items():
-        upload = Upload(sightings)
-        if max(each.files for each in sightings) > 2 * len(sightings):  # An NZB is whole, so that counts a batch.
+        upload = Upload(identity(sightings[0]), sightings)
+        if upload.most_files > 2 * len(sightings):  # An NZB is whole, so that counts a batch.
             upload.context = Context.IN_BATCH
         release = summarize(release_id, upload)
         is_wanted = any(each.tool == Origin.IMPORT for each in sightings)

@@ -10,7 +10,7 @@ from actors.manifests.reading import is_from_headers, message_ids
 from protocol.entry import Entry
 from protocol.manifest import Manifest, Origin
 from protocol.release import Sighting
-from protocol.segments import segments_of, without
+from protocol.segments import ids_of, without
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ def united(holdings: Sequence[Holding]) -> list[Sighting]:
     """Each article once. Headers are believed first, and an NZB only fills in what they lack."""
     everything = [each for holding in holdings for each in holding.sightings]
     kept = list(filter(is_from_headers, everything))
-    files = {message_id: each for each in kept for message_id in segments_of(each).ids.split()}
+    files = {message_id: each for each in kept for message_id in ids_of(each)}
     known, names = set(files), {each.name for each in kept}
     for listed in everything:
         if is_from_headers(listed) or not (rest := without(listed, known)):
             continue
-        ids = segments_of(listed).ids.split()
+        ids = ids_of(listed)
         if file := next(filter(None, map(files.get, ids)), None):
             extent = {field: getattr(rest, field) for field in ("tool", "parts", "articles", "size", "segments")}
             rest = replace(file, last=file.first, **extent)

@@ -14,7 +14,7 @@ from protocol.keys import hash_key
 from protocol.names import Kind
 from protocol.probes import Answer, Probe
 from protocol.release import File
-from protocol.segments import PART, TIME, articles_of, numbers_of, segments_of
+from protocol.segments import PART, TIME, articles_of
 
 MOST_SETS = 5  # Of par2 files, and of archives.
 SMALL_LONE_FILES = 3  # Among random names, the par2 is one of the smallest,
@@ -47,11 +47,7 @@ def head_of(file: File) -> Probe | None:
     if file.parts[0][0] != 1:
         return None
     is_listing = file.head.total <= MOST_ARTICLES or file.head.kind in SIDECARS
-    if len(file.sightings) > 1 or (is_listing and file.have > 1) or file.head.articles > file.have:
-        numbers, ids = articles_of(file)
-    else:
-        segments = segments_of(file.head)
-        numbers, ids = numbers_of(segments), [segments.ids[: segments.ids.index(b"\n")]]
+    numbers, ids = articles_of(file)
     most = MOST_LIST_ARTICLES if _LIST.search(file.head.name) else MOST_ARTICLES if is_listing else 1
     return _probe(ids[: min(file.parts[0][1], most)], int(numbers[0, TIME]), False)
 

@@ -6,34 +6,32 @@ It serves new batches, late parts, re-uploads, seams, restarts and joins across 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from operator import attrgetter, itemgetter
 
 from actors.window.identity import (
     BATCH_FILES,
     COUNTING_SECONDS,
-    SIDECARS,
     Key,
     album_key,
-    by_identity,
     counter_key,
-    identity,
     series_key,
     sidecar_keys,
     tag_key,
 )
 from actors.window.upload import MAIN_KINDS, MOST_CANDIDATES, Context, Upload, gather, in_order, is_counted
 from protocol.names import Kind, is_disc_file
-from protocol.release import OPEN_SECONDS, PAUSE_SECONDS, Sighting
+from protocol.release import FILES, OPEN_SECONDS, PAUSE_SECONDS, TAG, TITLE, Sighting
 
 BATCH_RELEASES = 20
 
+_GROUP_AND_TIME = attrgetter("group", "first")
 _DISC = re.compile(r"(?:cd|dvd|dis[ck])[ ._]?\d+", re.I)
 
 
-def assemble(sightings: Iterable[Sighting], merged: Mapping[int, int]) -> list[Upload]:
+def assemble(by_identity: Mapping[Key, list[Sighting]], merged: Mapping[int, int]) -> list[Upload]:
     """`merged` gives the release of each piece that bodies have placed."""
-    uploads = [copy for same in by_identity(sightings).values() for copy in _copies(same)]
+    uploads = [copy for key, same in by_identity.items() for copy in _copies(key, same)]
     uploads = _regroup(uploads, _tag, lambda kin: gather(kin, PAUSE_SECONDS, _complements))
     uploads = _fold_sidecars(uploads, _names_of)
     uploads = _regroup(uploads, lambda upload: album_key(upload.sightings), _albums)
@@ -56,14 +54,14 @@ def _regroup(
 # One identity: re-uploads, late parts, and uploads across groups.
 
 
-def _copies(sightings: list[Sighting]) -> list[Upload]:
-    uploads = [each for burst in _bursts(sightings) for each in _separate_by_counters(burst)]
+def _copies(identity: Key, sightings: list[Sighting]) -> list[Upload]:
+    uploads = [each for burst in _bursts(sightings) for each in _separate_by_counters(identity, burst)]
     return gather(uploads, OPEN_SECONDS, _continues)
 
 
 def _bursts(sightings: list[Sighting]) -> Iterator[list[Sighting]]:
     """The stretches of one group with no long pause. Within one, a part that comes again is ignored."""
-    sightings.sort(key=attrgetter("group", "first"))
+    sightings = sorted(sightings, key=_GROUP_AND_TIME)
     start, last = 0, sightings[0].last
     for index, each in enumerate(sightings):
         if each.first - last > PAUSE_SECONDS or each.group != sightings[start].group:
@@ -74,15 +72,21 @@ def _bursts(sightings: list[Sighting]) -> Iterator[list[Sighting]]:
     yield sightings[start:]
 
 
-def _separate_by_counters(burst: list[Sighting]) -> list[Upload]:
-    places = {(each.files, each.number, each.stem) for each in burst if is_counted(each)}
-    if len({place[:2] for place in places}) == len(places) and len({place[0] for place in places}) < 2:
-        return [Upload(burst)]
+def _count_as_one(sightings: list[Sighting]) -> bool:
+    """Whether the file counters have one total, and one stem under each number."""
+    counted = list(filter(is_counted, sightings))
+    stems = {each.number: each.stem for each in counted}
+    return len(set(map(FILES, counted))) < 2 and not [each for each in counted if stems[each.number] != each.stem]
+
+
+def _separate_by_counters(identity: Key, burst: list[Sighting]) -> list[Upload]:
+    if _count_as_one(burst):
+        return [Upload(identity, burst)]
     sets: dict[tuple[str, int], list[Sighting]] = defaultdict(list)
     for each in burst:
         sets[each.stem, each.files].append(each)
-    uploads = gather(list(map(Upload, sets.values())), PAUSE_SECONDS, _complements)
-    if sum(not _is_sidecar(upload) for upload in uploads) > 1:
+    uploads = gather([Upload(identity, some) for some in sets.values()], PAUSE_SECONDS, _complements)
+    if sum(not upload.is_sidecar for upload in uploads) > 1:
         for upload in uploads:
             upload.context |= Context.SHARES_TITLE
     return uploads
@@ -101,16 +105,12 @@ def _continues(host: Upload, upload: Upload) -> bool:
 
 
 def _tag(upload: Upload) -> Key | None:
-    return tag_key(upload.head) if any(each.tag for each in upload.sightings) else None
-
-
-def _is_sidecar(upload: Upload) -> bool:
-    return all(each.kind in SIDECARS for each in upload.sightings)
+    return tag_key(upload.head) if any(map(TAG, upload.sightings)) else None
 
 
 def _fold_sidecars(uploads: list[Upload], names_of: Callable[[Upload], set[Key]]) -> list[Upload]:
     """Each sidecar goes to the nearest upload that shares one of its names and lacks such a file."""
-    sidecars = {upload: names_of(upload) for upload in in_order(filter(_is_sidecar, uploads))}
+    sidecars = {upload: names_of(upload) for upload in in_order(each for each in uploads if each.is_sidecar)}
     if not sidecars:
         return uploads
     rest = [upload for upload in uploads if upload not in sidecars]
@@ -134,11 +134,11 @@ def _around(starts: list[tuple[int, Upload]], time: int) -> list[Upload]:
 
 
 def _series_of(upload: Upload) -> set[Key]:
-    return {series_key(upload.head)} if Context.ALBUM in upload.context or _is_sidecar(upload) else set()
+    return {series_key(upload.head)} if Context.ALBUM in upload.context or upload.is_sidecar else set()
 
 
 def _names_of(upload: Upload) -> set[Key]:
-    return set(map(identity, upload.sightings)) | sidecar_keys(upload.sightings)
+    return upload.identities | sidecar_keys(upload.sightings)
 
 
 def _albums(lone_files: list[Upload]) -> list[Upload]:
@@ -154,7 +154,7 @@ def _albums(lone_files: list[Upload]) -> list[Upload]:
 
 def _counter(upload: Upload) -> Key | None:
     """A title says what belongs to it, except that one read from the names of tracks leaves out their cover."""
-    if _has_title(upload) and not any(each.kind is Kind.AUDIO for each in upload.sightings):
+    if _has_title(upload) and Kind.AUDIO not in upload.kinds:
         return None
     head = upload.head
     may_be_batch = head.files >= BATCH_FILES and head.readable and head.kind is not Kind.PAR2
@@ -162,7 +162,7 @@ def _counter(upload: Upload) -> Key | None:
 
 
 def _has_title(upload: Upload) -> bool:
-    return any(each.title for each in upload.sightings)
+    return any(map(TITLE, upload.sightings))
 
 
 def _counts_on(host: Upload, upload: Upload) -> bool:
@@ -196,7 +196,7 @@ def _is_work(file: Sighting) -> bool:
 
 
 def large_counter(upload: Upload) -> Key | None:
-    return counter_key(upload.head) if any(each.files >= BATCH_FILES for each in upload.sightings) else None
+    return counter_key(upload.head) if upload.most_files >= BATCH_FILES else None
 
 
 def _mark_batches(uploads: list[Upload]) -> list[Upload]:

@@ -1,10 +1,9 @@
 """The frontier: what time it is at a place in a group, going by the articles there."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from protocol.kernel import Integers
+from protocol.kernel import Integers, Records, inlined, kernel
 from protocol.release import DAY, MINUTE
 
 ARTICLES = 1024  # The frontier is the median Date of this many.
@@ -19,49 +18,81 @@ class Frontier:
     def __init__(self, time: int = 0) -> None:
         self.time = time
         self._dates = np.tile(np.array([0, 2**32 - 1], np.uint32), ARTICLES // 2)  # These cancel out in a median.
+        self._dated = 0  # The dates are a ring, and this many have gone into it.
         self._stride = -1
         self._clock = 0
         self._past = np.empty(0, np.int64)  # The frontier at the latest strides.
 
-    def advance(self, numbers: Integers, dates: Integers, now: int) -> tuple[Integers, Integers, Integers]:
-        """For each of the next articles: its time, the frontier, and a clock for measuring short distances.
+    def advance(self, rows: Records, now: int) -> tuple[Integers, Integers]:
+        """Give a chunk's rows their time. Returns, for each of its strides, the frontier and a clock.
 
-        The clock is the frontier with its steps cut to a minute: misdated spam cannot make it jump.
+        The clock is for short distances: the frontier with its steps cut to a minute, which spam cannot make jump.
         """
-        valid = (dates >= EARLIEST) & (dates <= now + DAY)
-        strides = numbers // STRIDE
-        starts = np.flatnonzero(np.diff(strides, prepend=self._stride))
-        self.time = self.time or int(dates[valid.argmax()] if valid.any() else now)
+        first, last = int(rows[0]["number"]) // STRIDE, int(rows[-1]["number"]) // STRIDE
+        if not self.time:
+            valid = (rows["time"] >= EARLIEST) & (rows["time"] <= now + DAY)
+            self.time = int(rows["time"][valid.argmax()] if valid.any() else now)
+        frontier = np.empty(last - first + 1, np.int64)
+        self._dated = _find_medians(rows, now + DAY, self._dates, self._dated, frontier)
+        goes_on = first == self._stride
+        frontier[frontier > now + DAY] = self.time  # No date is known yet.
+        frontier[:goes_on] = self.time
+        clock = self._clock + np.diff(frontier, prepend=self.time).clip(-MINUTE, MINUTE).cumsum()
 
-        known = np.concatenate([self._dates, dates[valid].astype(np.uint32)])
-        windows = sliding_window_view(known, ARTICLES)[np.flatnonzero(valid).searchsorted(starts)]
-        windows.sort()
-        medians = windows[:, ARTICLES // 2].astype(np.int64)
-        medians[medians > now + DAY] = self.time  # No date is known yet.
-        steps = np.concatenate([[self.time], medians])
-        clocks = self._clock + np.diff(steps, prepend=self.time).clip(-MINUTE, MINUTE).cumsum()
-        lengths = np.diff(starts, prepend=0, append=len(numbers))
-        frontier = steps.repeat(lengths)
-
-        believed = valid & (dates >= frontier - DAY)
-        past = np.concatenate([self._past, medians])
-        doubted = np.flatnonzero(valid & ~believed)
-        places = len(self._past) - 1 + starts.searchsorted(doubted, "right")
-        believed[doubted] = _was_leapt_from(dates[doubted], places, past)
+        past = np.concatenate([self._past, frontier[goes_on:]])
+        _set_times(rows, frontier, _before_leaps(past)[-len(frontier) :] - DAY, now + DAY)
         self._past = past[-LEAP_KEPT_STRIDES - LEAP_STRIDES - 1 :]
-        self.time, self._clock = int(steps[-1]), int(clocks[-1])
-        self._dates, self._stride = known[-ARTICLES:].copy(), int(strides[-1])
-        return np.where(believed, dates, frontier), frontier, clocks.repeat(lengths)
+        self.time, self._clock, self._stride = int(frontier[-1]), int(clock[-1]), last
+        return frontier, clock
 
 
-def _was_leapt_from(dates: Integers, places: Integers, past: Integers) -> NDArray[np.bool_]:
-    """Whether each date was good enough for the frontier as it stood before a recent leap. `places` index `past`.
+def _before_leaps(past: Integers) -> Integers:
+    """The frontier at each stride, or as it stood before a recent leap.
 
     A burst of spam that is dated ahead drags the frontier away from the real articles, which then seem far behind it.
     """
-    found = np.zeros(len(dates), np.bool_)
-    origins = np.maximum(np.arange(len(past)) - LEAP_STRIDES, 0)
-    for leap in np.flatnonzero(past - past[origins] > LEAP_SECONDS) if len(dates) else ():
-        after = slice(*places.searchsorted([leap, leap + LEAP_KEPT_STRIDES]))
-        found[after] |= dates[after] >= past[origins[leap]] - DAY
-    return found
+    lowest, origins = past.copy(), past[np.maximum(np.arange(len(past)) - LEAP_STRIDES, 0)]
+    for leap in np.flatnonzero(past - origins > LEAP_SECONDS):
+        after = lowest[leap : leap + LEAP_KEPT_STRIDES]
+        np.minimum(after, origins[leap], out=after)
+    return lowest
+
+
+@inlined
+def stride_of(rows: Records, index: int) -> int:
+    """Its place among the chunk's strides."""
+    return int((rows[0]["number"] % STRIDE + index) // STRIDE)
+
+
+@kernel
+def _find_medians(rows: Records, latest: int, dates: NDArray[np.uint32], dated: int, medians: Integers) -> int:
+    for index in range(len(rows)):
+        row = rows[index]
+        if index == 0 or row["number"] % STRIDE == 0:
+            medians[stride_of(rows, index)] = _median(dates)
+        if EARLIEST <= row["time"] <= latest:
+            dates[dated % ARTICLES] = row["time"]
+            dated += 1
+    return dated
+
+
+@kernel
+def _median(dates: NDArray[np.uint32]) -> int:
+    """By bisection: the dates are close together, and counting runs on vectors."""
+    low = high = dates[0]
+    for index in range(ARTICLES):
+        low, high = min(low, dates[index]), max(high, dates[index])
+    while low < high:
+        middle, below = np.uint32(low + (high - low) // np.uint32(2)), np.uint32(0)
+        for index in range(ARTICLES):
+            below = np.uint32(below + np.uint32(dates[index] <= middle))
+        low, high = (low, middle) if below > ARTICLES // 2 else (np.uint32(middle + 1), high)
+    return int(low)
+
+
+@kernel
+def _set_times(rows: Records, frontier: Integers, earliest: Integers, latest: int) -> None:
+    for index in range(len(rows)):
+        row, stride = rows[index], stride_of(rows, index)
+        if not max(earliest[stride], EARLIEST) <= row["time"] <= latest:
+            row["time"] = frontier[stride]

@@ -2,24 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from actors.window.strays import ANONYMOUS_LENGTH
 from protocol.keys import hash_key
 from protocol.names import Kind, fold, is_disc_file, is_release_name
-from protocol.release import MINUTE, OPEN_SECONDS, PAUSE_SECONDS, Sighting
-from protocol.segments import segments_of
+from protocol.release import KIND, MINUTE, OPEN_SECONDS, PAUSE_SECONDS, TITLE, Sighting
+from protocol.segments import ids_of
 
 Key = tuple[str, str, str]  # Poster, what is shared, and the judge's rule: garbage only ever joins its like.
 
 COUNTING_SECONDS = 30 * MINUTE  # Files that count through one total are at most this far apart.
 BATCH_FILES = 100
-SIDECARS = (Kind.PAR2, Kind.SIDECAR)
+SIDECARS = frozenset((Kind.PAR2, Kind.SIDECAR))
 DIGITS = re.compile(r"\d+")
 
 _SPOKEN_EPISODE = re.compile(r"s\d+e\d+|(?:episode|folge)[ ._]?\d", re.I)  # "Artist - 05" is a track.
-_STEM_KINDS = (Kind.ARCHIVE, Kind.VIDEO, *SIDECARS)
+_STEM_KINDS = SIDECARS | {Kind.ARCHIVE, Kind.VIDEO}
+_NO_MEMBERS = SIDECARS | {Kind.ARCHIVE}
+_STEM, _COUNTING = attrgetter("poster", "stem", "rule"), attrgetter("files", "tag", "title", "kind")
 _fold = lru_cache(1 << 14)(fold)
 
 
@@ -36,7 +39,15 @@ def stem_key(sighting: Sighting) -> Key:
 
 def sidecar_keys(sightings: Iterable[Sighting]) -> set[Key]:
     """The stems by which a sidecar and its release can find each other, when a title hides them."""
-    return {stem_key(sighting) for sighting in sightings if sighting.kind in _STEM_KINDS}
+    return set(map(stem_key, _one_of_each(_STEM, [each for each in sightings if each.kind in _STEM_KINDS])))
+
+
+def _one_of_each(trait: Callable[[Sighting], Hashable], sightings: Sequence[Sighting]) -> Iterable[Sighting]:
+    return dict(zip(map(trait, sightings), sightings, strict=True)).values()
+
+
+def are_sidecars(sightings: Iterable[Sighting]) -> bool:
+    return SIDECARS.issuperset(map(KIND, sightings))
 
 
 def tag_key(sighting: Sighting) -> Key | None:
@@ -53,7 +64,7 @@ def counter_key(sighting: Sighting) -> Key:
 def album_key(sightings: Sequence[Sighting]) -> Key | None:
     """For the sightings of a lone file that could be a member of an album."""
     head = sightings[0]
-    if head.kind is Kind.ARCHIVE or head.kind in SIDECARS or any(each.name != head.name for each in sightings):
+    if head.kind in _NO_MEMBERS or sightings[-1].name != head.name or any(it.name != head.name for it in sightings):
         return None
     if not (DIGITS.search(head.stem) and (head.readable or head.stem.isdigit())):
         return None
@@ -81,14 +92,12 @@ def by_identity(sightings: Iterable[Sighting]) -> dict[Key, list[Sighting]]:
 def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
     """For sightings of one identity: the hash of each key that could join them to others, and its reach in seconds."""
     yield hash_key(key), OPEN_SECONDS
-    if album_key(sightings) or all(each.kind in SIDECARS for each in sightings):
+    if album_key(sightings) or are_sidecars(sightings):
         yield hash_key(series_key(sightings[0])), OPEN_SECONDS
-    if any(each.title for each in sightings):
+    if any(map(TITLE, sightings)):
         for stem in sidecar_keys(sightings) - {key}:
             yield hash_key(stem), OPEN_SECONDS
-    for each in {
-        (each.files, each.tag, not each.title or each.kind is Kind.AUDIO): each for each in sightings
-    }.values():
+    for each in _one_of_each(_COUNTING, sightings):
         if tag := tag_key(each):
             yield hash_key(tag), PAUSE_SECONDS
         if each.files >= BATCH_FILES:
@@ -99,4 +108,4 @@ def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
 
 def article_link(sighting: Sighting) -> int:
     """By which an NZB finds a pending release, whatever subjects it gives."""
-    return hash_key(("\tarticle", segments_of(sighting).ids.partition(b"\n")[0].decode()))
+    return hash_key(("\tarticle", ids_of(sighting)[0].decode()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from protocol.names import Kind, is_video_name
-from protocol.release import File, Sighting
+from protocol.release import Sighting
 
 FAKE_VIDEO = "fake-video"
 
@@ -38,12 +38,12 @@ def judge_tool(rules: Sequence[Rule], tool: str, group: str) -> str:
     return next((rule.name for rule in rules if not (rule.poster or rule.subject) and rule.covers(tool, group)), "")
 
 
-def judge_release(title: str, files: Sequence[File]) -> str:
-    contents = [file.head for file in files if file.head.kind not in (Kind.PAR2, Kind.SIDECAR)]
+def judge_release(title: str, heads: Sequence[Sighting]) -> str:
+    contents = [head for head in heads if head.kind not in (Kind.PAR2, Kind.SIDECAR)]
     is_program = len(contents) == 1 and contents[0].kind is Kind.EXECUTABLE
     if is_program and (is_video_name(title) or is_video_name(contents[0].name.rpartition(".")[0])):
         return FAKE_VIDEO
-    return files[0].head.rule
+    return heads[0].rule
 
 
 def tally_name(rule: str) -> str:

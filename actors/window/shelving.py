@@ -6,17 +6,18 @@ their own links are followed in turn. So the result is what assembling everythin
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import chain
 from typing import Protocol, TypeVar
 
 from actors.window.assembly import assemble, large_counter
-from actors.window.identity import article_link, by_identity, identity, links
+from actors.window.identity import Key, article_link, by_identity, identity, links
 from actors.window.judge import FAKE_VIDEO, tally_name
 from actors.window.strays import JOINABLE_PARTS
 from actors.window.summary import summarize
 from actors.window.upload import Context, Upload
 from protocol import segments, spans
 from protocol.keys import hash_key
-from protocol.release import DAY, PAUSE_SECONDS, Batch, Changes, Release, Shelved, Sighting
+from protocol.release import DAY, FIRST, LAST, PAUSE_SECONDS, PIECE, Batch, Changes, Release, Shelved, Sighting
 from protocol.spans import Span
 from storage.pieces import PieceWriter, attach_segments, read_outline
 
@@ -42,7 +43,7 @@ class Shelf(Protocol):
 
 def shelve(batch: Batch, shelf: Shelf) -> Changes:
     work, compute = Shelving(batch), shelf.compute
-    compute(work.add, shelf.near(compute(work.new_reach, batch.sightings), ()))
+    compute(work.add, shelf.near(compute(work.begin, batch.sightings), ()))
     if batch.late or any(sighting.rule for sighting in batch.sightings):
         work.drop_unwanted(shelf.samples())
     compute(work.drop_repeats, shelf.segments(compute(work.overlapped_pieces)))
@@ -69,7 +70,8 @@ class Shelving:
         """`revise` reads stored sightings anew, for when the rules have changed."""
         self.stored: dict[int, Shelved] = {}
         self.stale: set[int] = set()  # Releases to be summarized anew in any case.
-        self._new = batch.sightings
+        self._new: dict[Key, list[Sighting]] = {}
+        self._old: dict[Key, list[Sighting]] = defaultdict(list)
         self._late = batch.late
         self._tally = batch.tally.copy()
         self._pieces: dict[int, list[Sighting]] = {}
@@ -79,11 +81,16 @@ class Shelving:
         self._revise = revise
         self._revised: set[int] = set()  # Pieces.
 
-    def new_reach(self, sightings: Iterable[Sighting]) -> dict[int, Span]:
+    def begin(self, sightings: Iterable[Sighting]) -> dict[int, Span]:
+        """Take the new sightings. Returns where to look for their kin."""
+        self._new = by_identity(sightings)
+        return self._new_reach(self._new.items())
+
+    def _new_reach(self, identities: Iterable[tuple[Key, list[Sighting]]]) -> dict[int, Span]:
         """The links of the sightings, with the times to look at, where that has not been done yet."""
         reach: dict[int, Span] = {}
-        for key, same in by_identity(sightings).items():
-            first, last = min([each.first for each in same]), max([each.last for each in same])
+        for key, same in identities:
+            first, last = min(map(FIRST, same)), max(map(LAST, same))
             for link, seconds in links(key, same):
                 self._widen(reach, link, (first - seconds, last + seconds))
         return reach
@@ -103,11 +110,13 @@ class Shelving:
                     self._pieces[piece] = revised
                     self._revised.add(piece)
                     self.stale.add(release.id)
+                for each in self._pieces[piece]:
+                    self._old[identity(each)].append(each)
 
     def drop_unwanted(self, samples: Mapping[str, int]) -> None:
         """Garbage, but for a few samples; and strays from holes, unless their file is known."""
-        known, counts, kept = set(map(identity, self._old())), Counter(samples), []
-        for key, same in by_identity(self._new).items():
+        known, counts, kept = self._old, Counter(samples), {}
+        for key, same in self._new.items():
             head, articles = same[0], sum(each.articles for each in same)
             if head.rule:
                 self._tally[tally_name(head.rule)] += articles
@@ -118,15 +127,15 @@ class Shelving:
             if self._late and is_stray and key not in known:
                 self._tally["per-article"] += 1
                 continue
-            kept += same
+            kept[key] = same
         self._new = kept
 
     def overlapped_pieces(self) -> set[int]:
         """Only a piece with the same part of the same file can hold one of the batch's articles."""
-        stored = self._old()
+        stored = list(chain.from_iterable(self._old.values()))
         names = {old.name for old in stored}
         arrived: dict[tuple[str, int], list[Span]] = defaultdict(list)
-        for new in self._new:
+        for new in chain.from_iterable(self._new.values()):
             if new.name in names:
                 arrived[new.name, new.total] += new.parts
         parts = {file: spans.union(some) for file, some in arrived.items()}
@@ -138,33 +147,35 @@ class Shelving:
         known: dict[str, set[bytes]] = defaultdict(set)  # By file name.
         for piece in overlapped:
             for old in self._pieces[piece]:
-                known[old.name].update(segments.segments_of(old).ids.split())
-        fresh: list[Sighting] = []
-        for new in self._new:
-            if new.name in known or segments.has_repeated_parts(new):
-                rest = segments.without(new, known[new.name])
-                self._tally["repeated"] += new.articles - (rest.articles if rest else 0)
-                fresh += [rest] if rest else []
-            else:
-                fresh.append(new)
-        self._new = fresh
+                known[old.name].update(segments.ids_of(old))
+
+        def without_repeats(new: Sighting) -> Sighting | None:
+            if new.name not in known and new.articles == spans.count(new.parts):
+                return new
+            rest = segments.without(new, known[new.name])
+            self._tally["repeated"] += new.articles - (rest.articles if rest else 0)
+            return rest
+
+        for same in self._new.values():
+            same[:] = filter(None, map(without_repeats, same))
 
     def assemble(self) -> dict[int, Span]:
         """Returns where else to look, given the stored releases that have changed."""
         merged = {piece: release for piece, release in self._release_of.items() if self.stored[release].merged}
-        uploads = assemble([*self._new, *self._old()], merged)
+        everything = {key: same for key in self._new | self._old if (same := self._of_identity(key))}
+        uploads = assemble(everything, merged)
         self._changed = list(filter(self._differs, uploads))
-        grown = (upload for upload in self._changed if any(each.piece for each in upload.sightings))
-        reach = self.new_reach(each for upload in grown for each in upload.sightings)
+        grown = (upload for upload in self._changed if any(map(PIECE, upload.sightings)))
+        reach = self._new_reach(each for upload in grown for each in _identities(upload, upload.sightings))
         # A batch changes none of its releases until enough of them are in view, so its counter is followed regardless.
         for upload in uploads:
-            if Context.IN_BATCH not in upload.context and (counter := large_counter(upload)):
+            if (counter := large_counter(upload)) and Context.IN_BATCH not in upload.context:
                 self._widen(reach, hash_key(counter), (upload.first - PAUSE_SECONDS, upload.last + PAUSE_SECONDS))
         return reach
 
     def divided_pieces(self) -> set[int]:
         """Those to be written anew, mostly because their sightings no longer all belong to one release."""
-        shares = (Counter(each.piece for each in upload.sightings if each.piece) for upload in self._changed)
+        shares = (_count_pieces(upload) for upload in self._changed if any(map(PIECE, upload.sightings)))
         divided = {piece for share in shares for piece, count in share.items() if count < len(self._pieces[piece])}
         return divided | self._revised
 
@@ -179,11 +190,11 @@ class Shelving:
         self, changes: Changes, release: Release, upload: Upload, divided: Collection[int], writer: PieceWriter
     ) -> None:
         loose = [each for each in upload.sightings if not each.piece or each.piece in divided]
-        staying = (each for each in upload.sightings if each.piece and each.piece not in divided)
+        staying = (each for each in filter(PIECE, upload.sightings) if each.piece not in divided)
         moved = [each for each in staying if self._release_of[each.piece] != release.id]
         changes.releases.append(release)
         changes.moved |= {each.piece: release.id for each in moved}
-        changes.links += _link_rows(release.id, loose + moved)
+        changes.links += _link_rows(release.id, _identities(upload, loose + moved))
         if loose:
             changes.pieces.append(writer.write(release.id, loose))
         if not release.readable and (starts := [each for each in loose if each.parts[0][0] == 1]):
@@ -194,8 +205,8 @@ class Shelving:
             outcome = tally_name(release.rule) if release.rule else "kept"
             changes.tally[outcome] += sum([each.articles for each in loose if not each.piece])
 
-    def _old(self) -> list[Sighting]:
-        return [each for piece in self._pieces.values() for each in piece]
+    def _of_identity(self, key: Key) -> list[Sighting]:
+        return self._new.get(key, []) + self._old.get(key, [])
 
     def _attach(self, contents: Mapping[int, bytes]) -> None:
         for piece, encoded in contents.items():
@@ -213,9 +224,8 @@ class Shelving:
         """An id stays with most of its articles. One that loses its place goes on resolving to their release."""
         shares: Counter[tuple[int, int]] = Counter()
         for index, upload in enumerate(self._changed):
-            for each in upload.sightings:
-                if each.piece:
-                    shares[self._release_of[each.piece], index] += each.articles
+            for each in filter(PIECE, upload.sightings):
+                shares[self._release_of[each.piece], index] += each.articles
         ids: dict[int, int] = {}
         placed = set()
         for release, index in sorted(shares, key=lambda share: (not self.stored[share[0]].merged, -shares[share])):
@@ -226,18 +236,29 @@ class Shelving:
         return [ids.get(index) or self._new_id(upload) for index, upload in enumerate(self._changed)]
 
     def _new_id(self, upload: Upload) -> int:
-        """A hash of the identity, the owner group and the first article: no numbering, and so no lock for it."""
-        head = upload.head
-        article = head.segments.ids.partition(b"\n")[0].decode() if head.segments else str(head.piece)
+        """A hash of the identity, the owner group and the first articles: no numbering, and so no lock for it."""
+        head = upload.sightings[0]
+        article = (head.segments.shapes[:256] + head.segments.bits[:32]).hex() if head.segments else str(head.piece)
         release_id = hash_key((*identity(head), head.group, head.name, article, str(head.first)))
         while release_id in self.stored:  # It was split off a release that began with the same article.
             release_id = hash_key((str(release_id),))
         return release_id
 
 
-def _link_rows(release: int, sightings: list[Sighting]) -> set[tuple[int, int, int]]:
+def _count_pieces(upload: Upload) -> Counter[int]:
+    return Counter(filter(None, map(PIECE, upload.sightings)))
+
+
+def _identities(upload: Upload, sightings: list[Sighting]) -> Iterable[tuple[Key, list[Sighting]]]:
+    """Some of the upload's sightings, by their identity."""
+    if len(upload.identities) == 1 and sightings:
+        return zip(upload.identities, [sightings], strict=True)
+    return by_identity(sightings).items()
+
+
+def _link_rows(release: int, identities: Iterable[tuple[Key, list[Sighting]]]) -> set[tuple[int, int, int]]:
     rows = set()
-    for key, same in by_identity(sightings).items():
-        days = range(min([each.first for each in same]) // DAY, max([each.last for each in same]) // DAY + 1)
+    for key, same in identities:
+        days = range(min(map(FIRST, same)) // DAY, max(map(LAST, same)) // DAY + 1)
         rows |= {(link, day, release) for link, _ in links(key, same) for day in days}
     return rows

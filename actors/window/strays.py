@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from actors.window.frontier import stride_of
 from protocol.kernel import AHEAD, PADDING, Integers, Records, Text, hash_text, kernel, mix, prefetch
 from protocol.overview import MESSAGE_ID_MAX_BYTES, Fate, Lines
 from protocol.randomness import random_token
@@ -54,7 +55,7 @@ class Strays:
     def sift(self, lines: Lines, frontier: Integers, clock: Integers) -> list[Lines]:
         """Set the fate of the rows to hold back. Returns the held rows, old or new, that have found a sibling."""
         rows = lines.rows
-        named = _find_tokens(rows, lines.text, np.zeros(4096, _RECENT))
+        named = _find_tokens(rows, lines.text, np.zeros(8192, _RECENT))
         self._make_room(named, int(rows["number"][0]), int(clock[0]))
         rescued, shape = np.empty(len(rows), np.int64), np.empty(MESSAGE_ID_MAX_BYTES + PADDING, np.uint8)
         added, found = _sift(
@@ -62,7 +63,7 @@ class Strays:
         )
         self._name_count += added
 
-        held = np.flatnonzero(rows["fate"] >= Fate.PER_ARTICLE)
+        held = lines.where(Fate.PER_ARTICLE, Fate.FLOOD)
         if len(held):
             self._held.append((int(clock[-1]), lines.take(held)))
         numbers = np.sort(rescued[:found])
@@ -135,8 +136,8 @@ def _sift(
         prefetch(names, rows[min(index + AHEAD, len(rows) - 1)]["token_hash"] >> 1 & (len(names) - 1))
         if not row["token_hash"]:
             continue
-        name = names[place_of(names, row["token_hash"])]
-        near = row["number"] - name["number"] <= HORIZON_ARTICLES and clock[index] - name["clock"] <= HORIZON_SECONDS
+        name, stride = names[place_of(names, row["token_hash"])], stride_of(rows, index)
+        near = row["number"] - name["number"] <= HORIZON_ARTICLES and clock[stride] - name["clock"] <= HORIZON_SECONDS
         if name["key"] and near:
             if name["held"]:
                 rescued[found] = name["number"]
@@ -149,10 +150,10 @@ def _sift(
             if signs_all or row["total"] <= JOINABLE_PARTS:
                 end = write_tool(text, row["line"] + row["id"], row["line"] + row["id_end"], shape, 0)
                 row["signature"] = name["signature"] = hash_text(shape, 0, end, 0) & (SIGNATURES - 1)
-            name["period"] = mix(frontier[index] // HORIZON_SECONDS, row["number"] // FLOOD_PERIOD_NUMBERS)
+            name["period"] = mix(frontier[stride] // HORIZON_SECONDS, row["number"] // FLOOD_PERIOD_NUMBERS)
             row["fate"] = _fate_alone(row["total"], floods[row["signature"]], name["period"])
             name["held"], name["counted"] = row["fate"] != Fate.KEPT, row["fate"] == Fate.KEPT
-        name["key"], name["number"], name["clock"] = row["token_hash"], row["number"], clock[index]
+        name["key"], name["number"], name["clock"] = row["token_hash"], row["number"], clock[stride]
     return added, found
 
 

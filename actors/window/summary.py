@@ -1,27 +1,32 @@
 """What the catalog says of an upload: its title, its counts, and whether it is worth offering."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from operator import attrgetter
 
 from actors.window.identity import DIGITS, SIDECARS
 from actors.window.judge import judge_release
 from actors.window.upload import MAIN_KINDS, Context, Upload
 from protocol.names import Kind, is_disc_file, is_release_name
 from protocol.randomness import is_readable
-from protocol.release import File, Release, Sighting, files_of
+from protocol.release import FILES, KIND, TITLE, File, Release, Sighting, files_of
 from protocol.words import words_of
 
 SHORT_VOLUME = 0.95  # Volumes are of one size but for yEnc's escapes, so a smaller one is the last.
 
+_HEAD, _HAVE, _SIZE, _TOTAL, _GROUP, _PASSWORD = map(attrgetter, ("head", "have", "size", "total", "group", "password"))
+_BARE_DIGITS = re.compile(r"\.\d\d")
+_PROBED_KINDS = SIDECARS | {Kind.ARCHIVE}
+
 
 def summarize(release_id: int, upload: Upload) -> Release:
-    files = files_of(upload.sightings)
-    heads = [file.head for file in files]
-    largest = max(files, key=lambda file: file.size).head
-    is_album = Context.ALBUM in upload.context
-    title = (is_album and _album_title(heads)) or _title(files, Context.SHARES_TITLE in upload.context)
-    counted = 0 if Context.IN_BATCH in upload.context else max([head.files for head in heads])
-    segments, segment_total = sum([file.have for file in files]), sum([head.total for head in heads])
+    files, context = files_of(upload.sightings), upload.context
+    heads: list[Sighting] = list(map(_HEAD, files))
+    largest = max(files, key=_SIZE).head
+    is_album = bool(context) and Context.ALBUM in context
+    title = (is_album and _album_title(heads)) or _title(files, heads, context)
+    counted = 0 if context and Context.IN_BATCH in context else max(map(FILES, heads))
+    segments, segment_total = sum(map(_HAVE, files)), sum(map(_TOTAL, heads))
     numbered = len({head.number for head in heads if head.number and head.files == counted})
     members = [head.stem for head in heads] if is_album or not title else []
     return Release(
@@ -30,40 +35,39 @@ def summarize(release_id: int, upload: Upload) -> Release:
         readable=bool(title),
         words=" ".join(words_of(" ".join([title, largest.tag, *dict.fromkeys(members)]))),
         poster=heads[0].poster,
-        groups=sorted({each.group for each in upload.sightings}),
+        groups=sorted(set(map(_GROUP, upload.sightings))),
         tool=largest.tool,
-        password=max([head.password for head in heads]),
-        rule=judge_release(title, files),
+        password=max(map(_PASSWORD, heads)),
+        rule=judge_release(title, heads) if Kind.EXECUTABLE in upload.kinds else heads[0].rule,
         first=upload.first,
         last=upload.last,
         files=len(files),
         file_total=max(counted, len(files)) if counted else 0,
         segments=segments,
         segment_total=segment_total,
-        size=sum([file.size for file in files]),
+        size=sum(map(_SIZE, files)),
         complete=0 < counted <= numbered and segments == segment_total,
         repairable=_is_repairable(files, counted),
-        context=upload.context.value,
+        context=int(context),
         worth_probing=not title or _is_worth_probing(heads),
     )
 
 
 def _is_worth_probing(heads: list[Sighting]) -> bool:
     """For what is inside a readable release, or because a par2 that was posted apart may describe a lone file."""
-    is_lone = len(heads) == 1 and heads[0].kind is not Kind.PICTURE
-    return is_lone or any(head.kind is Kind.ARCHIVE or head.kind in SIDECARS for head in heads)
+    return (len(heads) == 1 and heads[0].kind is not Kind.PICTURE) or not _PROBED_KINDS.isdisjoint(map(KIND, heads))
 
 
-def _title(files: list[File], shares_title: bool) -> str:
+def _title(files: list[File], heads: list[Sighting], context: Context) -> str:
     """The subject's title, unless the one main file says more. Without one, the stem of the most bytes."""
-    titled = [file.head for file in files if file.head.title]
-    main_stems = {file.head.stem for file in files if file.head.readable and file.head.kind in MAIN_KINDS}
-    if titled:
+    if titled := list(filter(TITLE, heads)):
+        main_stems = {head.stem for head in heads if head.kind in MAIN_KINDS and head.readable}
         title = next((head for head in titled if head.kind not in SIDECARS), titled[0]).title
         stem = main_stems.pop() if len(main_stems) == 1 else title
-        says_more = stem != title and not is_release_name(title) and (shares_title or is_release_name(stem))
-        return stem if says_more else title
-    stems: Counter[tuple[int, str]] = Counter()
+        if stem == title or is_release_name(title):
+            return title
+        return stem if Context.SHARES_TITLE in context or is_release_name(stem) else title
+    stems: dict[tuple[int, str], int] = defaultdict(int)
     for file in files:
         if file.head.readable and (rank := _naming_rank(file.head, len(files))):
             stems[rank, file.head.stem] += file.size
@@ -73,7 +77,7 @@ def _title(files: list[File], shares_title: bool) -> str:
 
 def _naming_rank(head: Sighting, files: int) -> int:
     """A par2 or a playlist is named for the whole; a cover or a readme beside random names says nothing."""
-    if is_disc_file(head.name):
+    if head.kind is not Kind.ARCHIVE and is_disc_file(head.name):
         return 0
     if head.kind in MAIN_KINDS:
         return 3
@@ -103,22 +107,22 @@ def _is_repairable(files: list[File], counted: int) -> bool:
     volumes = [file for file in contents if file.head.volume]
     missing = sum([file.head.total - file.have for file in contents])
     if volumes:
-        missing += _absent_volumes(files, volumes, counted) * max(file.head.total for file in volumes)
-    elif 2 * sum([file.complete for file in contents]) > len(contents) > 1:
+        missing += _absent_volumes(files, volumes, counted) * max([file.head.total for file in volumes])
+    elif missing and 2 * sum([file.complete for file in contents]) > len(contents) > 1:
         return True  # Most of an album is still of use.
     elif not contents:
         return 2 * len(files) > counted
-    return missing <= sum(
+    return not missing or missing <= sum(
         [file.have for file in files if file.head.kind is Kind.PAR2 and ".vol" in file.head.name.lower()]
     )
 
 
 def _absent_volumes(files: list[File], volumes: list[File], counted: int) -> int:
-    *earlier, last = volumes = sorted(volumes, key=lambda file: file.head.volume)
+    *earlier, last = volumes = sorted(volumes, key=attrgetter("head.volume"))
     # Names that end in two bare digits count from anywhere. The first volume of an old rar set has no number.
-    start = volumes[0].head.volume if re.search(r"\.\d\d$", last.head.name) else 1
-    gaps = last.head.volume - start + 1 - sum(file.head.kind is Kind.ARCHIVE for file in files)
+    start = volumes[0].head.volume if _BARE_DIGITS.search(last.head.name[-3:]) else 1
+    gaps = last.head.volume - start + 1 - [file.head.kind for file in files].count(Kind.ARCHIVE)
     # If the set is seen to end, the rest of the counter is other sets, such as a season's further episodes.
-    is_short = last.complete and last.size < SHORT_VOLUME * min((file.size for file in earlier), default=0)
-    ends = is_short or any(file.head.number == last.head.number + 1 for file in files)
+    is_short = last.complete and last.size < SHORT_VOLUME * min(map(_SIZE, earlier), default=0)
+    ends = is_short or last.head.number + 1 in [file.head.number for file in files]
     return max(gaps, 0 if ends else counted // 2 - len(files), 0)  # Up to half of the files may be par2.

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 from enum import IntFlag, auto
 
+from actors.window.identity import SIDECARS, Key
 from protocol import spans
 from protocol.names import Kind
-from protocol.release import Sighting
+from protocol.release import FILES, FIRST, KIND, LAST, Sighting
 from protocol.spans import Span, Spans
 
 MOST_CANDIDATES = 64  # Keeps thousands of uploads under one key from costing their square.
-MAIN_KINDS = (Kind.ARCHIVE, Kind.VIDEO, Kind.BOOK, Kind.EXECUTABLE)
+MAIN_KINDS = frozenset((Kind.ARCHIVE, Kind.VIDEO, Kind.BOOK, Kind.EXECUTABLE))
 
 
 class Context(IntFlag):
@@ -22,12 +23,14 @@ class Context(IntFlag):
 
 
 class Upload:
-    __slots__ = ("_counters", "_parts", "context", "first", "last", "sightings")
+    __slots__ = ("_counters", "_parts", "context", "first", "identities", "kinds", "last", "most_files", "sightings")
 
-    def __init__(self, sightings: list[Sighting]) -> None:
-        self.sightings = sightings
-        self.first = min([each.first for each in sightings])
-        self.last = max([each.last for each in sightings])
+    def __init__(self, identity: Key, sightings: list[Sighting]) -> None:
+        self.identities, self.sightings = {identity}, sightings
+        self.first: int = min(map(FIRST, sightings))
+        self.last: int = max(map(LAST, sightings))
+        self.most_files: int = max(map(FILES, sightings))  # By a file counter.
+        self.kinds: set[Kind] = set(map(KIND, sightings))
         self.context = Context.ALONE
         self._parts: dict[str, Spans] | None = None
         self._counters: dict[int, dict[int, str]] | None = None
@@ -35,7 +38,12 @@ class Upload:
     @property
     def head(self) -> Sighting:
         """The sighting that speaks for the upload, whatever the order or the size of the batches."""
-        return min(self.sightings, key=lambda each: (-each.files, each.number, each.name, each.parts[0], each.first))
+        counted = [each for each in self.sightings if each.files == self.most_files]
+        return min(counted, key=lambda each: (each.number, each.name, each.parts[0], each.first))
+
+    @property
+    def is_sidecar(self) -> bool:
+        return self.kinds <= SIDECARS
 
     @property
     def parts(self) -> dict[str, Spans]:
@@ -56,6 +64,9 @@ class Upload:
     def absorb(self, other: "Upload") -> None:
         self.sightings += other.sightings
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
+        self.most_files = max(self.most_files, other.most_files)
+        self.identities |= other.identities
+        self.kinds |= other.kinds
         self.context |= other.context
         if self._parts is not None:
             _note_parts(self._parts, other.sightings)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +11,12 @@ from actors.window.collector import Collector
 from actors.window.frontier import Frontier
 from actors.window.judge import Rule, judge_tool, tally_name
 from actors.window.sightings import sight
-from actors.window.strays import Strays
-from protocol.kernel import Records
+from actors.window.strays import SIGNATURES, Strays
+from protocol.kernel import Integers, Records, kernel
 from protocol.nntp import Chunk
 from protocol.overview import Fate, Lines, Priorities, scan
-from protocol.release import Batch, Sighting
+from protocol.release import Batch
+from protocol.segments import unpack
 from protocol.spans import Span, Spans
 from protocol.tools import tool_of
 
@@ -52,15 +53,18 @@ class Window:
 
     def run_up(self, chunk: Chunk) -> None:
         """Learn the frontier and the strays from articles that come before the range."""
-        self._sift(self._scan(chunk)[0])
+        lines, _ = self._scan(chunk)
+        if lines.rows["fate"].any():
+            self._sift(lines)
 
     def read(self, chunk: Chunk) -> None:
         lines, unnumbered = self._scan(chunk)
-        self._missing += _spans_where(lines.rows["fate"] == Fate.MISSING, chunk.first)
-        rescued = self._sift(lines)
+        missing = lines.where(Fate.MISSING, Fate.MISSING)
+        self._missing += _as_spans(missing + chunk.first)
+        rescued = self._sift(lines) if len(missing) < len(lines.rows) else []
         self._keep(lines, unnumbered)
         for held in rescued:
-            self._count_strays(held, -1)
+            self._count(held, -1)
             held.rows["fate"] = Fate.KEPT
             self._collector.add(held)
 
@@ -71,15 +75,19 @@ class Window:
         for first, last in holes:
             wanted[max(first - chunk.first, 0) : max(last + 1 - chunk.first, 0)] = True
         fates = lines.rows["fate"]
-        self._missing += _spans_where(wanted & (fates == Fate.MISSING), chunk.first)
+        self._missing += _as_spans(np.flatnonzero(wanted & (fates == Fate.MISSING)) + chunk.first)
         fates[~wanted] = Fate.MISSING
-        self._sift(lines)
+        if fates.any():
+            self._sift(lines)
         fates[fates >= Fate.PER_ARTICLE] = Fate.KEPT
         self._keep(lines, 0)
         self._late = True
 
     def flush(self) -> Batch:
-        batch = Batch(list(self._sightings()), self._tally, tuple(self._missing), self.frontier.time, self._late)
+        kept = self._collector.articles
+        sightings = sight(self._collector.drain(), self.priorities.groups, self._settings.rules) if kept else []
+        self._tally["text"] += kept - sum([each.articles for each in sightings])
+        batch = Batch(sightings, self._tally, tuple(self._missing), self.frontier.time, self._late)
         self._tally, self._missing = Counter(), []
         return batch
 
@@ -91,42 +99,39 @@ class Window:
         return scan(chunk.unpack(), chunk.first, chunk.last, self.priorities, self.priorities.rank_of(self.group))
 
     def _sift(self, lines: Lines) -> list[Lines]:
-        rows = lines.rows
-        if not rows["fate"].any():
-            return []
-        rows["time"], frontier, clock = self.frontier.advance(rows["number"], rows["time"], int(time.time()))
-        return self._strays.sift(lines, frontier, clock)
+        return self._strays.sift(lines, *self.frontier.advance(lines.rows, int(time.time())))
 
     def _keep(self, lines: Lines, unnumbered: int) -> None:
-        counts = np.bincount(lines.rows["fate"], minlength=len(Fate)).tolist()
-        self._tally["headers"] += len(lines.rows) - counts[Fate.MISSING] + unnumbered
-        self._tally["malformed"] += counts[Fate.MALFORMED] + unnumbered
-        self._tally["impossible"] += counts[Fate.IMPOSSIBLE]
-        self._tally["text"] += counts[Fate.TEXT]
-        self._count_strays(lines, 1)
+        self._tally["headers"] += len(lines.rows) + unnumbered
+        self._tally["malformed"] += unnumbered
+        self._count(lines, 1)
         self._collector.add(lines)
 
-    def _count_strays(self, lines: Lines, sign: int) -> None:
-        """Strays are counted when they are held, and taken off again if they are rescued."""
-        held = np.flatnonzero(lines.rows["fate"] >= Fate.PER_ARTICLE)
-        kinds: Records = lines.rows["signature"][held] * len(Fate) + lines.rows["fate"][held]
-        _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
-        for index, count in zip(held[firsts].tolist(), counts.tolist(), strict=True):
-            rules, row = self._settings.rules, lines.rows[index]
-            rule = rules and judge_tool(rules, tool_of(lines.field(index, "id", "id_end")), self.group)
-            self._tally[tally_name(rule) if rule else Fate(row["fate"]).name.lower().replace("_", "-")] += sign * count
-
-    def _sightings(self) -> Iterator[Sighting]:
-        for file in self._collector.drain():
-            if sighting := sight(file, self.priorities.groups[file.owner], self._settings.rules):
-                yield sighting
-            else:
-                self._tally["text"] += file.extent[1]
+    def _count(self, lines: Lines, sign: int) -> None:
+        """What is not kept. Strays are counted when they are held, and taken off again if they are rescued."""
+        counts, examples = np.zeros((2, len(Fate), SIGNATURES), np.int64)
+        _count_fates(lines.rows, counts, examples)
+        self._tally["headers"] -= int(counts[Fate.MISSING, 0])
+        counts[: Fate.KEPT + 1] = 0
+        for fate, signature in np.argwhere(counts).tolist():
+            rule = ""
+            if fate >= Fate.PER_ARTICLE and (rules := self._settings.rules):
+                rule = judge_tool(rules, tool_of(lines.field(examples[fate, signature], "id", "id_end")), self.group)
+            outcome = tally_name(rule) if rule else Fate(fate).name.lower().replace("_", "-")
+            self._tally[outcome] += sign * int(counts[fate, signature])
 
 
-def _spans_where(flags: np.ndarray, first: int) -> list[Span]:
-    edges = (np.flatnonzero(np.diff(flags, prepend=False, append=False)) + first).tolist()
-    return [(start, end - 1) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+@kernel
+def _count_fates(rows: Records, counts: Integers, examples: Integers) -> None:
+    for index in range(len(rows)):
+        kind = np.uint64(rows[index]["fate"]), np.uint64(rows[index]["signature"])
+        counts[kind] += 1
+        examples[kind] = index
+
+
+def _as_spans(numbers: Integers) -> list[Span]:
+    opens, closes = np.diff(numbers, prepend=-2) > 1, np.diff(numbers, append=2**62) > 1
+    return list(zip(numbers[opens].tolist(), numbers[closes].tolist(), strict=True))
 
 
 def warm_up() -> None:
@@ -134,4 +139,4 @@ def warm_up() -> None:
     line = b'1\t"0f3a9c1b7e5d2a4c8b6e.rar" yEnc (1/200)\tp\t1 Jan 2020 00:00 GMT\t<a@b>\t\t700000\t\r\n'
     window = Window("group", Priorities(["group"]), WindowSettings())
     window.read(Chunk(1, 2, False, bytearray(line + b"2" + line[1:] + b".\r\n")))
-    window.flush()
+    unpack(window.flush().sightings[0])

@@ -1,22 +1,26 @@
-import struct
-
+import numpy as np
 import pytest
-import zstandard
 
 from protocol.names import Kind
-from protocol.release import Segments, Sighting
-from storage.pieces import PieceWriter, UnknownFormat, read_outline, read_piece
+from protocol.release import Sighting
+from protocol.segments import pack_listed, unpack
+from storage.pieces import DamagedPiece, PieceWriter, UnknownFormat, read_outline, read_piece
+
+
+def segments(numbers, ids):
+    return pack_listed(np.array(numbers, np.uint32), ids, [len(numbers)]).segments[0]
+
 
 SIGHTINGS = [
     Sighting(
         subject='Häfen [2/3] "a.r00" yEnc (1/4)', poster="Ilse", group="alt.test", tool="*@b", title="Häfen", tag="tag",
         name="a.r00", stem="a", kind=Kind.ARCHIVE, volume=5, readable=True, number=2, files=3, password="pw", total=4,
         parts=((1, 1), (3, 3)), articles=2, size=1_400_001, first=1_600_000_000, last=4_000_000_000, rule="mine",
-        segments=Segments(struct.pack("<6I", 1, 700_000, 1_600_000_000, 3, 700_001, 4_000_000_000), b"1@b\n22@b\n"),
+        segments=segments([(1, 700_000, 1_600_000_000), (3, 700_001, 4_000_000_000)], b"1@b\n22@b\n"),
     ),
     Sighting(
         "b (1/1)", "", "g", "*", "", "", "b", "b", Kind.OTHER, 0, False, 0, 0, "", 1, ((1, 1),), 1, 9, 8, 8,
-        segments=Segments(struct.pack("<3I", 1, 9, 8), b"3@b\n"),
+        segments=segments([(1, 9, 8)], b"3@b\n"),
     ),
 ]  # fmt: skip
 # Catalogs hold pieces like this one. If it cannot be read any more, the format needs a new version.
@@ -29,6 +33,14 @@ SEGMENTS = bytes.fromhex(
     "012c00000028b52ffd2424fd0000b801030100606109aeae000a0a00081028005e6b005fee000200401c021001e55b560c28b52ffd240d69"
     "00003140620a323240620a3340620aa6f5a049"
 )
+EVERY_ALPHABET = (
+    [[1, 700_000, 1_600_000_000], [3, 700_001, 4_000_000_000]],
+    b"000aAz0z~!@b\n9fFzZ0ZZ!\xe9@b\n",
+)
+PACKED = bytes.fromhex(
+    "023200000028b52ffd242529010093cfced25cfa9240210c92c40e220b0c0d0e0f101112131440620ac405213340620a922303b355b25201"
+    "080c560000004001105e9f0b000000002800a3e1917878c82003768ee0164dc4f4104b8002"
+)
 
 
 def test_a_piece_comes_back_as_it_was_written():
@@ -38,6 +50,12 @@ def test_a_piece_comes_back_as_it_was_written():
 
 def test_a_stored_piece_of_version_1_is_read():
     assert read_piece(OUTLINE, SEGMENTS) == SIGHTINGS
+
+
+def test_stored_segments_of_version_2_are_read():
+    sighting, _ = read_piece(OUTLINE, PACKED)
+    numbers, ids = unpack(sighting)
+    assert (numbers.tolist(), ids) == (EVERY_ALPHABET[0], EVERY_ALPHABET[1].split())
 
 
 def test_an_outline_is_read_without_its_segments():
@@ -50,5 +68,5 @@ def test_a_later_format_is_refused():
 
 
 def test_damage_is_noticed():
-    with pytest.raises(zstandard.ZstdError):
-        read_piece(OUTLINE, SEGMENTS.replace(b"22@b", b"23@b"))
+    with pytest.raises(DamagedPiece):
+        read_piece(OUTLINE, PACKED[:-1] + b"?")

@@ -16,7 +16,7 @@ from ops.simulator.posts import FIRST_NUMBER, GROUP, overview_row
 from protocol.nntp import Chunk
 from protocol.overview import Priorities
 from protocol.release import DAY, Release, files_of
-from protocol.segments import articles_of
+from protocol.segments import articles_of, unpack
 from storage.scratch import ScratchShelf
 
 OTHER_GROUP = "alt.binaries.other"
@@ -114,7 +114,7 @@ class Indexer:
     def _listing(self, release):
         sightings = self.shelf.sightings(release.id)
         files = [(it.head.subject, [each.decode() for each in articles_of(it)[1]]) for it in files_of(sightings)]
-        return Listing(release, files, sorted(each for it in sightings for each in it.segments.ids.decode().split()))
+        return Listing(release, files, sorted(each.decode() for it in sightings for each in unpack(it)[1]))
 
 
 def index(*uploads, **settings):
