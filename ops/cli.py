@@ -92,8 +92,8 @@ def _parser() -> argparse.ArgumentParser:
     search.add_argument("--limit", type=_count, default=50, metavar="N", help="default: 50")
     search.add_argument("--garbage", action="store_true", help="show the samples that the rules dropped instead")
     command("catalog:show", "describe a release", json=True).add_argument("release", metavar="ID")
-    command("catalog:nzb", "print a release's NZB").add_argument("release", metavar="ID")
-    export = command("catalog:export", "write an NZB for each listed release")
+    command("nzbs:nzb", "print a release's NZB").add_argument("release", metavar="ID")
+    export = command("nzbs:export", "write an NZB for each listed release")
     export.add_argument("folder", type=Path, metavar="DIR")
     for each in (search, export):
         each.add_argument("--all", action="store_true", dest="unlisted", help="also pending, unsettled and incomplete")

@@ -1,11 +1,13 @@
 """config.toml, with overrides from the environment."""
 
 import difflib
+import json
 import os
 import re
 import secrets
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -20,6 +22,12 @@ CONFIG_MAX_BYTES = 1 << 20
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
 _SECRETS = ("username", "password", "api_key", "url")
+_SLIPS = {
+    "[“”‘’„]": "that line has curly quotes: type straight ones",
+    "[\xa0\u2000-\u200d\u202f\ufeff]": "that line has a no-break or invisible space: type it again",
+    r"^\s*```": "remove the ``` lines",
+    r'"[^"]*\\': "put a value with a backslash in 'single quotes'",
+}
 _Positive = Annotated[float, Meta(gt=0, le=1e9)]
 _Amount = Annotated[float, Meta(ge=0, le=1e9)]
 
@@ -188,16 +196,43 @@ def load(home: Path, environment: Mapping[str, str] = os.environ) -> Config:
     try:
         if path.exists() and path.stat().st_size > CONFIG_MAX_BYTES:
             raise Problem(f"{path} is larger than {CONFIG_MAX_BYTES} bytes")
-        values = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        values = tomllib.loads(text := _read(path)) if path.exists() else {}
     except UnicodeDecodeError as error:
         raise Problem(f"{path} is not UTF-8: save it as that") from error
     except tomllib.TOMLDecodeError as error:
-        raise Problem(f"{path}: {error}") from error
+        raise Problem(f"{path}: {error}{_hint(text, error)}") from error
+    if _has_secret(values):
+        _make_private(path)
     overridden = [_override(values, name, value) for name, value in sorted(environment.items())]
     try:
         return msgspec.convert(values, Config, strict=False)
     except msgspec.ValidationError as error:
         raise Problem(f"{path}{' or the environment' if any(overridden) else ''}: {_explain(str(error))}") from error
+
+
+def _read(path: Path) -> str:
+    data = path.read_bytes()
+    return data.decode(json.detect_encoding(data))
+
+
+def _hint(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The line itself is not shown: it may hold the password."""
+    place = re.search(r"line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    return next((f"; {hint}" for pattern, hint in _SLIPS.items() if re.search(pattern, line)), "")
+
+
+def _has_secret(value: object) -> bool:
+    if isinstance(value, dict):
+        return any((key in (*_SECRETS, "urls") and inner) or _has_secret(inner) for key, inner in value.items())
+    return isinstance(value, list) and any(map(_has_secret, value))
+
+
+def _make_private(path: Path) -> None:
+    """If everyone can read it. One that only a group can read was made so on purpose."""
+    with suppress(OSError):  # Not ours, or mounted read-only: `doctor` says so.
+        if (status := path.stat()).st_mode & 0o007 and status.st_uid == os.geteuid():
+            path.chmod(status.st_mode & 0o700)
 
 
 def _override(values: dict[str, Any], name: str, value: Any) -> bool:
@@ -208,7 +243,7 @@ def _override(values: dict[str, Any], name: str, value: Any) -> bool:
     section, index, key = parts[1], int(parts[2] or 0), parts[3]
     if key.endswith("_file") and key[:-5] in _SECRETS:
         try:
-            key, value = key[:-5], Path(value).read_text("utf-8-sig").strip("\r\n")
+            key, value = key[:-5], _read(Path(value)).strip("\r\n")
         except (OSError, UnicodeDecodeError) as error:
             raise Problem(f"{name}: {value}: {getattr(error, 'strerror', 'not UTF-8')}") from error
     elif key in ("groups", "urls"):
@@ -245,4 +280,5 @@ def api_key(home: Path, config: Config) -> str:
     if not config.web.api_key and not (path.exists() and path.read_text().strip()):
         path.touch(0o600)
         path.write_text(secrets.token_hex(16) + "\n")
+    _make_private(path)
     return config.web.api_key or path.read_text().strip()

@@ -16,7 +16,7 @@ from storage import bulk
 from storage.database import Database, DatabaseOutage, UnusableDatabase
 from storage.disk import Disk
 from storage.embedded import EmbeddedServer
-from storage.pieces import UnknownFormat
+from storage.pieces import DamagedPiece, UnknownFormat
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ def configured(*, provider: bool = False, groups: bool = False) -> tuple[Path, C
     home = find_home()
     config = load(home)
     if provider and not config.providers:
-        raise Problem(f"{home / 'config.toml'} names no provider: add a [[providers]] section with its host and login")
+        raise Problem(f"{home / 'config.toml'} names no provider: run `newsreel init`, or add a [[providers]] section")
     if groups and not config.index.groups:
         raise Problem(f"{home / 'config.toml'} names no groups: add [index] with groups = [...]")
     return home, config
@@ -68,7 +68,7 @@ def opened(home: Path, config: Config) -> Iterator[Site]:
             elif tablespace:
                 _use_tablespace(database, tablespace)
             yield Site(home, config, database, server)
-    except (DatabaseOutage, UnusableDatabase, UnknownFormat) as error:
+    except (DatabaseOutage, UnusableDatabase, UnknownFormat, DamagedPiece) as error:
         raise Problem(str(error)) from error
 
 

@@ -16,7 +16,7 @@ class State(StrEnum):
 
 
 KEPT_STATES = tuple(state for state in State if state is not State.GARBAGE)
-ANNOUNCERS = ("spot", "feed")  # Their names are given on exact evidence, and so replace any other.
+ANNOUNCERS = ("spot", "feed", "import")  # Their names are given on exact evidence, and so replace any other.
 
 
 class Findings(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -25,6 +25,7 @@ class Findings(msgspec.Struct, frozen=True, omit_defaults=True):
     passworded: bool = False
     password: str = ""
     inner_name: str = ""  # Of the largest file inside.
+    more_names: list[str] = []  # Of the next largest.
     nfo: str = ""
     imdb: str = ""
     body_missing: bool = False

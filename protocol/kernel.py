@@ -29,7 +29,7 @@ PADDING = 64
 AHEAD = 16  # Rows. A chunk outgrows the cache, so a pass over its rows fetches their text this early.
 # numba notices a change only in a kernel's own file, but builds in the kernels and constants that it takes from here.
 _TEXTS = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_SOURCES = xxh32_intdigest(b"".join(text for text in _TEXTS if b"protocol.kernel" in text or b"EXTENSIONS" in text))
+_SOURCES = xxh32_intdigest(b"".join(text for text in _TEXTS if re.search(rb"protocol.kernel|EXTENSIONS =", text)))
 _BYTE, _HALF, _WORD, _WIDE = map(ir.IntType, (8, 32, 64, 128))
 _BLOCK = ir.VectorType(_BYTE, 64)
 _IS_ARM = platform.machine() in ("aarch64", "arm64")

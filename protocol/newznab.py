@@ -7,7 +7,7 @@ from html import escape
 
 from protocol import categories
 from protocol.entry import Entry, format_id
-from protocol.subject import ILLEGAL
+from protocol.text import ILLEGAL
 
 PAGE_ITEMS = 100
 

@@ -6,7 +6,7 @@ from html import escape
 
 from protocol.release import File
 from protocol.segments import PART, SIZE, articles_of
-from protocol.subject import ILLEGAL
+from protocol.text import ILLEGAL
 
 FILE_NAME_BYTES = 200
 

@@ -27,7 +27,7 @@ from protocol.kernel import (
     ranges_of,
     word_at,
 )
-from protocol.subject import decode_header
+from protocol.text import decode_header
 
 LINE_MAX_BYTES = 32_000
 SUBJECT_MAX_BYTES = 2_000  # Also for From.

@@ -22,7 +22,7 @@ from protocol.bodies.values import clean_name
 from protocol.keys import hash_key
 from protocol.release import DAY
 from protocol.spot_categories import category_of
-from protocol.subject import decode_header
+from protocol.text import decode_header
 
 OWN_DISPOSAL_SECONDS = 5 * DAY
 MODERATORS = 0  # As a signer.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from protocol.bodies.posted_nzb import NZB_MAX_BYTES, read_nzb
 from protocol.bodies.values import PostedNzb, clean_text
 from protocol.spot import unescape
-from protocol.subject import decode_header
+from protocol.text import decode_header
 
 XML_MAX_BYTES = 50 << 10
 MOST_NZB_ARTICLES = 32

@@ -1,8 +1,6 @@
 """Reads a subject: the file that it names, the file counter, and the title of the upload."""
 
 import re
-from email.errors import HeaderParseError
-from email.header import decode_header as decode_words
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -43,10 +41,6 @@ class Subject(NamedTuple):
 
 _DIGITS = "0123456789"
 
-ILLEGAL = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_ENCODED_WORD = r"=\?[\w*-]{1,40}\?[bq]\?[!->@-~ ]*\?="
-_ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?: *{_ENCODED_WORD})*", re.I | re.A)
-
 # A leading (.*) finds the last counter. Without brackets, "Disc 2 of 5" and dates must not pass for one.
 _COUNTER = re.compile(f"(.*){ANY_COUNTER.pattern}", re.I | re.A)
 _BARE_COUNTER = re.compile(
@@ -55,24 +49,6 @@ _BARE_COUNTER = re.compile(
 )
 _EXTENSION = re.compile(r"\.(\w{2,8})(?=$|[][ ()>\"])")
 _TOKEN = re.compile(r"[\w+,.-]*")
-
-
-def decode_header(raw: bytes) -> str:
-    """A Subject or From as text that is legal in XML."""
-    try:
-        text = raw.decode()
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", "ignore")  # The five bytes that it lacks are controls in Latin-1.
-    if "=?" in text:
-        text = _ENCODED_WORDS.sub(_decode_words, text)
-    return text if text.isprintable() else ILLEGAL.sub("", text)
-
-
-def _decode_words(words: re.Match[str]) -> str:
-    try:
-        return "".join(data.decode(charset.partition("*")[0]) for data, charset in decode_words(words[0]) if charset)
-    except (HeaderParseError, LookupError, ValueError):
-        return words[0]
 
 
 def parse_subject(text: str) -> Subject:

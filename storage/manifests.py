@@ -70,9 +70,6 @@ class Manifests:
             msgspec.convert(row.entry, Entry) for row in self._session.rows("manifests/entries", ids=list(releases))
         ]
 
-    def retitle(self, releases: Collection[int]) -> None:
-        self._session.run("manifests/retitle", ids=list(releases))
-
     def settle(self, releases: Collection[int]) -> None:
         self._session.run("manifests/settle", ids=list(releases))
 

@@ -15,7 +15,7 @@ from protocol.categories import leaves
 from protocol.entry import State
 from protocol.episodes import Episodes
 from protocol.names import split_name
-from protocol.subject import ILLEGAL
+from protocol.text import ILLEGAL
 from storage.database import Session
 
 FIRST_READ = 1000  # Listings, besides twice the matches that are wanted.

@@ -26,7 +26,6 @@ def rename(shelf: StoredShelf, releases: Collection[int], withdrawn: Sequence[Ma
             if (record := named(entry, manifests.get(entry.id, []), (entry.id, entry.known_password) in stale))
         ]
         Reviews(shelf.session).record(records)
-        store.retitle(affected)
         shelf.request_reviews([record.id for record in records])
 
 
@@ -53,6 +52,6 @@ def named(entry: Entry, manifests: Sequence[Manifest], loses_password: bool = Fa
     text, source = name or (None, None)
     if (text, source, findings) == (entry.name, entry.named_by, before):
         return None
-    words = " ".join(words_of(f"{text or ''} {findings.inner_name}"))
+    words = " ".join(words_of(" ".join([text or "", findings.inner_name, *findings.more_names])))
     is_fragment = entry.fragment and text == entry.name and not best
     return Record(entry.id, text, source, is_fragment, None if findings == Findings() else findings, words, whole=False)

@@ -18,7 +18,7 @@ from protocol.manifest import Manifest, Origin
 from protocol.overview import ARTICLE_MAX_BYTES, MOST_PARTS, SUBJECT_MAX_BYTES
 from protocol.release import DAY, Sighting
 from protocol.segments import ids_of, pack_listed
-from protocol.subject import decode_header
+from protocol.text import decode_header
 
 ANY_GROUP = "alt.binaries.misc"  # An NZB must name one, though downloaders ask by message-id.
 

@@ -8,7 +8,7 @@ from protocol.bodies.values import Content, Inspection
 from protocol.entry import ANNOUNCERS
 from protocol.names import Kind, fold, is_release_name, is_video_name, split_name
 from protocol.randomness import is_readable
-from protocol.subject import decode_header
+from protocol.text import decode_header
 
 # What people and programs call a file when they mean to say nothing.
 _BLANKS = frozenset(
@@ -47,7 +47,6 @@ _BLANKS = frozenset(
     ]
 )
 _SOURCES = ("nzb", "par2", "archive", "yenc", "matroska")  # Best first.
-FINAL_SOURCES = (*ANNOUNCERS, "import")
 
 
 class Name(NamedTuple):
@@ -65,7 +64,7 @@ def worth(text: str) -> int:
 
 def best_name(held: Name | None, offered: Iterable[Name]) -> Name | None:
     """A name gives way only to a better one."""
-    if held and held.source in FINAL_SOURCES:
+    if held and held.source in ANNOUNCERS:
         return held
     names = (Name(decode_header(name.text.encode()), name.source) for name in offered if is_name(name.text))
     best = max(names, key=lambda name: (worth(name.text), -_SOURCES.index(name.source), name.text), default=None)

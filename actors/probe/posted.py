@@ -11,7 +11,7 @@ from protocol.bodies.values import Inspection, PostedNzb
 from protocol.entry import Entry
 from protocol.manifest import Manifest, Origin
 from protocol.names import split_name
-from protocol.subject import decode_header
+from protocol.text import decode_header
 from storage.manifests import Manifests
 from storage.shelf import StoredShelf
 

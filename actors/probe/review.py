@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from actors.probe.naming import FINAL_SOURCES, Name, best_name, names_in
+from actors.probe.naming import Name, best_name, names_in
 from actors.probe.targets import Purpose, Target, Targets
 from actors.window.identity import SIDECARS
 from protocol.bodies.values import Content, Inspection, Par2File, Par2Set
-from protocol.entry import Entry, Findings
+from protocol.entry import ANNOUNCERS, Entry, Findings
 from protocol.keys import hash_key
 from protocol.names import Kind, fold, split_name
 from protocol.probes import Answer, Fingerprint, Outcome, Par2List, Probe, Tier
@@ -54,7 +54,7 @@ def review(entry: Entry, files: Sequence[File], targets: Targets, answers: Mappi
         id=entry.id,
         name=name.text if name else None,
         named_by=name.source if name else None,
-        fragment=name is not None and name.source not in FINAL_SOURCES and is_fragment and not is_whole,
+        fragment=name is not None and name.source not in ANNOUNCERS and is_fragment and not is_whole,
         findings=_findings(entry, [answers[key] for key in found], inner) or entry.findings,
         words=" ".join(words_of(" ".join([name.text if name else "", *inner]))),
         whole=is_whole and entry.merged,
@@ -150,6 +150,7 @@ def _findings(entry: Entry, answers: list[Answer], inner: list[str]) -> Findings
         passworded=any(it.encryption for it in inspections),
         password=next(filter(None, reversed(passwords)), ""),
         inner_name=inner[0] if inner else "",
+        more_names=inner[1:],
         nfo=nfo.text,
         imdb=nfo.imdb,
         body_missing=any(answer.outcome is Outcome.MISSING for answer in answers),

@@ -11,7 +11,8 @@ from actors.window.collector import Collected
 from actors.window.judge import Rule, judge_file
 from protocol.release import Sighting
 from protocol.series import MEMBER, find_series, leads_series
-from protocol.subject import Subject, decode_header, parse_subject
+from protocol.subject import Subject, parse_subject
+from protocol.text import decode_header
 from protocol.tools import tools_of
 
 CHAT_MAX_BYTES = 100_000

@@ -6,8 +6,8 @@ from random import Random
 
 import msgspec
 
-from actors.cataloguer.actor import label_all
 from actors.cataloguer.announcing import Announcer
+from actors.cataloguer.labelling import label_all
 from actors.cataloguer.listing import listing_of, name_of
 from ops.simulator.titles import Titles
 from ops.site import Site

@@ -1,23 +1,21 @@
-"""`search`, `show`, `nzb` and `export`."""
+"""`search` and `show`."""
 
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from actors.cataloguer.actor import label_all
+from actors.cataloguer.labelling import label_all
 from ops import terminal
 from ops.config import parse_age
 from ops.errors import Problem
 from ops.site import Site, configured, opened
 from protocol.categories import NAMES, parse_category
 from protocol.entry import KEPT_STATES, Entry, State, format_id, parse_id
-from protocol.nzb import file_name, write_nzb
 from protocol.release import File
 from storage.catalog import Catalog, Query
 
@@ -50,7 +48,7 @@ def entry_row(entry: Entry) -> tuple[str, ...]:
 def show(release: str, as_json: bool) -> None:
     with _labelled() as site:
         catalog = Catalog(site.database)
-        entry, files = _get(catalog, release)
+        entry, files = get_release(catalog, release)
         merges = catalog.merges(entry.id)
     if as_json:
         listing = [{"name": it.head.name, "size": it.size, "segments": it.have, "total": it.head.total} for it in files]
@@ -87,30 +85,6 @@ def show(release: str, as_json: bool) -> None:
         terminal.say(line)
 
 
-def nzb(release: str) -> None:
-    with _catalog() as catalog:
-        entry, files = _get(catalog, release)
-    sys.stdout.buffer.writelines(write_nzb(entry.label, entry.known_password, files))
-
-
-def export(folder: Path, unlisted: bool) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    count = 0
-    with _catalog() as catalog, terminal.Progress() as progress:
-        for entry, files in catalog.everything(KEPT_STATES if unlisted else (State.LISTED,)):
-            with (folder / file_name(entry.label, f".{format_id(entry.id)}")).open("wb") as output:
-                output.writelines(write_nzb(entry.label, entry.known_password, files))
-            if (count := count + 1) % 100 == 0:
-                progress.show(f"{count:,} NZBs written")
-    terminal.say(f"Wrote {count:,} NZBs to {folder}.", sys.stderr)
-
-
-@contextmanager
-def _catalog() -> Iterator[Catalog]:
-    with opened(*configured()) as site:
-        yield Catalog(site.database)
-
-
 @contextmanager
 def _labelled() -> Iterator[Site]:
     """No daemon may be running to do it."""
@@ -134,7 +108,7 @@ def _bytes(text: str) -> int:
     return int(float(size[1]) * (1024 if size[3] else 1000) ** " kmgt".index(size[2] or " "))
 
 
-def _get(catalog: Catalog, release: str) -> tuple[Entry, list[File]]:
+def get_release(catalog: Catalog, release: str) -> tuple[Entry, list[File]]:
     release_id = parse_id(release)
     if release_id is None:
         raise Problem(f"{release!r} is not a release's id: `newsreel search` shows them")

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 
 import structlog
 
-from actors.cataloguer.actor import label_all
+from actors.cataloguer.labelling import label_all
+from actors.manifests.joining import join_due
 from actors.probe.budget import can_draw
 from ops import runtime, terminal
 from ops.errors import Problem
@@ -67,6 +68,7 @@ def catch_up(tree: Tree) -> None:
                     if settle(database):
                         tree.desk.shelved.ring()
                     elif not (any(source.has_work(seconds) for source in tree.sources) or _is_probing(tree)):
+                        join_due(database)
                         label_all(database, lambda done: progress.show(f"{done:,} releases labelled"))
                         break
                     doing = f"{_headers(groups) - before:,} headers read; probing"

@@ -9,8 +9,10 @@ import gevent
 
 from ops import config, runtime, terminal
 from ops.commands.catalog import entry_row
+from ops.simulator.feeds import announcing
 from ops.simulator.live import keep_posting
 from ops.simulator.server import Dialect, Provider
+from ops.simulator.spots import keep_spotting
 from ops.site import opened
 from ops.tree import Tree
 from ops.web.server import listening
@@ -28,11 +30,12 @@ def demo() -> None:
         home.chmod(0o711)
         provider = stack.enter_context(Provider(dialect=Dialect.GZIP_TERMINATOR, latency=0.02))
         stack.callback(gevent.spawn(keep_posting, provider, GROUPS).kill)
-        _write_config(home, provider)
+        stack.callback(gevent.spawn(keep_spotting, provider, GROUPS).kill)
+        _write_config(home, provider, stack.enter_context(announcing(provider, GROUPS[0])))
         # Without the environment, which may name a real catalog.
         site = stack.enter_context(opened(home, config.load(home, {})))
         web = stack.enter_context(listening(site))
-        tree = stack.enter_context(Tree(site, ("index", "probe"), [web.child]).running())
+        tree = stack.enter_context(Tree(site, ("index", "probe", "spots", "feeds"), [web.child]).running())
         terminal.say("newsreel is indexing a simulated provider. Ctrl-C ends the demo and deletes its data.")
         key = config.api_key(home, site.config)
         terminal.table(
@@ -48,7 +51,7 @@ def demo() -> None:
         _show_arrivals(tree)
 
 
-def _write_config(home: Path, provider: Provider) -> None:
+def _write_config(home: Path, provider: Provider, feed: str) -> None:
     listen = "127.0.0.1:0"
     with suppress(OSError), socket.create_server(config.Web().address):
         listen = config.Web().listen
@@ -56,6 +59,7 @@ def _write_config(home: Path, provider: Provider) -> None:
     (home / "config.toml").write_text(
         f'[[providers]]\nhost = "127.0.0.1"\nport = {provider.port}\ntls = false\n'
         f'username = "reader"\npassword = "secret"\n[index]\ngroups = {GROUPS}\n[web]\nlisten = "{listen}"\n'
+        f'[spots]\nenabled = true\n[feeds]\nurls = ["{feed}"]\ninterval = "10s"\n'
     )
 
 

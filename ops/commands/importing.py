@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from actors.cataloguer.actor import label_all
+from actors.cataloguer.labelling import label_all
 from actors.manifests import joining
 from actors.manifests.reading import Draft, draft
 from ops import terminal
@@ -18,7 +18,7 @@ from ops.site import configured, opened
 from protocol.bodies.posted_nzb import NZB_MAX_BYTES, read_nzb, split_password
 from protocol.keys import hash_key
 from protocol.manifest import Manifest, Origin
-from protocol.subject import decode_header
+from protocol.text import decode_header
 from storage.shelf import locked_shelf
 
 NZBS_AT_ONCE = 500

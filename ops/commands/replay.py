@@ -13,6 +13,8 @@ from typing import IO, Any, TextIO
 
 import msgspec
 
+from actors.cataloguer.labelling import label_all
+from actors.manifests.joining import join_due
 from actors.planner.plans import resolve
 from actors.window.shelving import Shelf, shelve
 from actors.window.window import Window
@@ -146,6 +148,8 @@ def _store(batches: Iterator[Batch], database: Database, report: Report) -> None
     for release in open_releases.values():
         report.count(release)
     settle(database)
+    join_due(database)
+    label_all(database)
 
 
 def _scratch(batches: Iterator[Batch], shelf: ScratchShelf, output: IO[bytes] | None, report: Report) -> None:

@@ -88,9 +88,7 @@ def test_nzbget_downloads_a_spot_through_the_api(newsreel, uploader, tmp_path):
         newsreel.start("run", "--roles", "web").wait_for_event("started")
         with urllib.request.urlopen(f"http://{listen}/api?t=search&q=stille+vuurtoren&apikey={'k' * 32}") as feed:
             [enclosure] = ElementTree.parse(feed).iter("enclosure")
-        with urllib.request.urlopen(enclosure.get("url")) as nzb:
-            (tmp_path / "spot.nzb").write_bytes(nzb.read())
 
-        result = download(tmp_path / "spot.nzb", inn, tmp_path)
+        result = download(enclosure.get("url"), inn, tmp_path)
 
     assert (result / "film.mkv").read_bytes() == film

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from actors.cataloguer.actor import label_all
+from actors.cataloguer.labelling import label_all
 from ops.simulator.hidden import upload_of
 from ops.simulator.server import Provider
 from protocol.release import DAY

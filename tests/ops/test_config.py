@@ -76,3 +76,23 @@ def test_the_api_key_is_made_once_and_kept_private(tmp_path):
     config = loaded(tmp_path, "")
     assert api_key(tmp_path, config) == api_key(tmp_path, config) != ""
     assert (tmp_path / "api_key").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_from_windows_is_read_and_made_private(tmp_path, encoding):
+    path = tmp_path / "config.toml"
+    path.write_bytes('[[providers]]\r\nhost = "a"\r\nusername = "Zoë"\r\npassword = "p"\r\n'.encode(encoding))
+    path.chmod(0o644)
+    assert load(tmp_path, {}).providers[0].username == "Zoë"
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("api_key = “sesame”", "curly"), ('api_key =\xa0"sesame"', "no-break"), ('api_key = "\\sesame"', "backslash")],
+)
+def test_a_slip_is_named_and_the_line_is_not_shown(tmp_path, line, cause):
+    (tmp_path / "config.toml").write_text(f"[web]\n{line}\n")
+    with pytest.raises(Problem, match=cause) as raised:
+        load(tmp_path, {})
+    assert "sesame" not in str(raised.value)

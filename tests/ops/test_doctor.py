@@ -35,7 +35,7 @@ def faults(checks):
 
 
 def test_a_fresh_installation_has_warnings_and_no_fault(examine, newsreel):
-    (newsreel.home / "config.toml").chmod(0o644)
+    (newsreel.home / "config.toml").chmod(0o640)
     checks = examine()
     assert not faults(checks)
     assert {checks[name].partition(":")[0] for name in ("permissions", "Prowlarr")} == {"warning"}

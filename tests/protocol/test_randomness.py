@@ -5,7 +5,8 @@ import pytest
 
 from protocol.kernel import padded
 from protocol.randomness import is_random, is_readable, random_token
-from protocol.subject import decode_header, parse_subject
+from protocol.subject import parse_subject
+from protocol.text import decode_header
 
 BASE62 = string.ascii_letters + string.digits
 TOKEN = "q7ZkP0xWv3RtB9mYcL2hJd8N"

@@ -8,7 +8,8 @@ import pytest
 from protocol.kernel import padded
 from protocol.names import Kind, fold
 from protocol.randomness import random_token
-from protocol.subject import Subject, decode_header, parse_subject
+from protocol.subject import Subject, parse_subject
+from protocol.text import decode_header
 
 RELEASE = "Quiet.Harbor.S01E02.720p.HDTV.x264-GRP"
 TOKEN = "q7ZkP0xWv3RtB9mYcL2hJd8N"

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from actors.cataloguer.actor import label_all
+from actors.cataloguer.labelling import label_all
 from protocol.release import DAY, HOUR
 from storage import retention
 from storage.retention import Limits

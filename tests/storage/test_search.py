@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from actors.cataloguer.actor import label_all
+from actors.cataloguer.labelling import label_all
 from protocol.entry import KEPT_STATES, State
 from protocol.release import DAY
 from storage import search

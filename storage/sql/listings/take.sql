@@ -6,7 +6,8 @@ taken AS (
     SELECT queued.*, held.*
       FROM (SELECT release, bool_or(by_tail) AS by_tail FROM queued GROUP BY release) AS queued
       LEFT JOIN LATERAL (SELECT state, title, readable, name, named_by, poster, groups, password, first, last, size,
-                                findings - 'nfo' - 'description' AS findings, concat(words, ' ', found_words) AS words
+                                findings - 'nfo' - 'description' - 'more_names' AS findings,
+                                concat(words, ' ', found_words) AS words
                            FROM releases WHERE id = release OFFSET 0) AS held ON true),
 gone AS (DELETE FROM listings WHERE release = ANY(ARRAY(SELECT release FROM taken WHERE state IS NULL)))
 SELECT coalesce(json_agg(json_build_array(

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from actors.cataloguer import actor, announcing
-from actors.cataloguer.actor import label_all
+from actors.cataloguer.labelling import label_all
 from ops.simulator import hidden
 from ops.simulator.posts import GROUP
 from protocol.release import DAY, HOUR

@@ -82,6 +82,7 @@ def test_hostile_text_stays_text_and_fits_a_phone(browser, url, indexer, provide
     post(provider, [uploader.files([(subject, 3)], HOUR_AGO, poster=f"{MISCHIEF} <a@example.com>")])
     indexer.sync()
     findings = dict.fromkeys(("nfo", "description", "inner_name", "password", "imdb"), f"</pre>{MISCHIEF}{'=' * 300}")
+    findings["more_names"] = [findings["inner_name"]]
     [(release,)] = indexer.sql("UPDATE releases SET password = '', findings = %s RETURNING id", Jsonb(findings))
     phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
