@@ -104,6 +104,9 @@ def _parser() -> argparse.ArgumentParser:
     restore = command("backup:restore", "load a backup")
     restore.add_argument("file", type=Path, metavar="FILE")
     restore.add_argument("--replace", action="store_true", help="even if the catalog holds releases")
+    feeds = command("feeds:feeds", "show the feeds' health, or search their entries", json=True)
+    feeds.add_argument("words", nargs="*", metavar="WORD")
+    feeds.add_argument("--limit", type=_count, default=50, metavar="N", help="default: 50")
 
     command("provider:groups", "list the provider's groups", json=True).add_argument("pattern", nargs="?", default="*")
     capture = ranged(command("provider:capture", "save a group's overview to files"))

@@ -51,7 +51,7 @@ def test_the_environment_overrides_any_key(tmp_path):
         ('[index]\nhistory = "a week"', "not an age"),
         ('[[index.rules]]\nname = "a"\nposter = "("', "not a regular expression"),
         ('[web]\nlisten = "8119"', "listen must be like"),
-        (PROVIDER.encode("utf-16"), "not UTF-8"),
+        (f"{PROVIDER}# Zoë".encode("cp1252"), "not UTF-8"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, cause):
@@ -60,7 +60,7 @@ def test_a_mistake_is_named(tmp_path, text, cause):
     assert "hunter2" not in str(raised.value)
 
 
-@pytest.mark.parametrize("content", [None, b"\xff\xfe"])
+@pytest.mark.parametrize("content", [None, b"Zo\xeb"])
 def test_an_unreadable_secret_is_named(tmp_path, content):
     if content:
         (tmp_path / "secret").write_bytes(content)

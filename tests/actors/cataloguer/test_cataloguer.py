@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
-from actors.cataloguer import actor, announcing
+from actors.cataloguer import announcing
 from actors.cataloguer.labelling import label_all
 from ops.simulator import hidden
 from ops.simulator.posts import GROUP
@@ -84,8 +84,8 @@ def test_named_history_cannot_flood_the_feed(indexer, poller, monkeypatch):
 def test_new_rules_label_everything_again_and_announce_nothing(indexer, poller, monkeypatch):
     before = indexer.sql("SELECT * FROM listings ORDER BY release")
     indexer.sql("UPDATE listings SET category = 0, terms = ''")
-    monkeypatch.setattr(actor, "RULES_VERSION", actor.RULES_VERSION + 1)
-    monkeypatch.setattr(actor, "RELEASES_AT_ONCE", 3)
+    monkeypatch.setattr(labelling, "RULES_VERSION", labelling.RULES_VERSION + 1)
+    monkeypatch.setattr(labelling, "RELEASES_AT_ONCE", 3)
     label_all(indexer.database)
     assert indexer.sql("SELECT * FROM listings ORDER BY release") == before
 
