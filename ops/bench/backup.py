@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from actors.cataloguer.actor import label_all
+from actors.cataloguer.labelling import label_all
 from ops.bench import rig
 from storage import backup, backup_file, retention
 

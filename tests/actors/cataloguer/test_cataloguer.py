@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
-from actors.cataloguer import announcing
+from actors.cataloguer import announcing, labelling
 from actors.cataloguer.labelling import label_all
 from ops.simulator import hidden
 from ops.simulator.posts import GROUP
