@@ -29,8 +29,8 @@ class Flush:
         if answer:
             self.answers[candidate.time, candidate.key] = answer
 
-    def postpone(self, candidate: Candidate, provider: int, seconds: int) -> None:
-        self.postponed.setdefault((provider, seconds), []).append(candidate)
+    def postpone(self, candidates: list[Candidate], provider: int, seconds: int) -> None:
+        self.postponed.setdefault((provider, seconds), []).extend(candidates)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +64,11 @@ class ProbeQueue:
         sizes = {"points": points, "per_slice": -(-limit // len(points)), "limit": limit}
         rows = self._database.rows("probes/claim", **queue, **sizes, process=process, seconds=CLAIM_SECONDS)
         return [Candidate(*row) for row in rows]
+
+    def cached(self, candidates: Sequence[Candidate]) -> set[int]:
+        """The keys of those that have an answer already."""
+        times, keys = [each.time for each in candidates], [each.key for each in candidates]
+        return {key for (key,) in self._database.rows("probes/cached", times=times, keys=keys, version=VERSION)}
 
     def give_back(self, process: int, provider: int) -> None:
         self._database.run("probes/give_back", process=process, provider=provider)

@@ -67,6 +67,10 @@ class Dispatcher(Actor[Never]):
         if self._disk.is_low:
             self._give_back()
             self.enter("disk low")
+        elif self._prober.account.is_down and not self._prober.share.open:
+            self._give_back()  # Another process may be able to reach it, and `sync` does not wait for a later one.
+            self.enter("waiting for the provider")
+            return FLUSH_SECONDS * 4
         elif len(self._tray.waiting) <= self._tray.low_mark:
             with self.state("claiming"), metrics.CLAIM_SECONDS.time():
                 hindrance = self._claim()
@@ -109,10 +113,12 @@ class Dispatcher(Actor[Never]):
         return None if len(tray) else hindrance
 
     def _still_wanted(self, claimed: list[Candidate]) -> list[Candidate]:
-        """Those whose signature has been judged since they were queued go back to the ladder unread."""
+        """Those that have been answered, or whose signature has been judged, since they were queued go back unread."""
         standings, wanted, flush = self._standings.current(), [], Flush()
+        cached = self._queue.cached(claimed) if claimed else set()
         for each in claimed:
-            if tier_for(Tier(each.tier), each.release, standings.get(each.signature)) == each.tier:
+            tier = tier_for(Tier(each.tier), each.release, standings.get(each.signature))
+            if tier == each.tier and each.key not in cached:
                 wanted.append(each)
             else:
                 flush.finish(each, None, 0)
@@ -128,7 +134,7 @@ class Dispatcher(Actor[Never]):
         outcomes = [self._decide(job, flush) for job in jobs]
         with self.state("flushing"), metrics.FLUSH_SECONDS.time():
             self._queue.flush(self._prober.account.name, flush)
-        del self._tray.done[: len(jobs)]
+        self._tray.remove_done(len(jobs))
         for outcome in outcomes:
             metrics.PROBES.labels(outcome).inc()
         self._bells.answered.ring()
@@ -140,11 +146,13 @@ class Dispatcher(Actor[Never]):
         if answer.outcome is not Outcome.INSPECTED:
             may_pass = not job.answer or time.time() - candidate.time < YOUNG_SECONDS
             if (may_pass and not candidate.retried) or (not job.answer and prober.trouble):
-                flush.postpone(candidate, prober.number, LATER_SECONDS)
+                flush.postpone([candidate, *job.twins], prober.number, LATER_SECONDS)
                 return "postponed"
             if prober.later is not None:
-                flush.postpone(candidate, prober.later, 0)
+                flush.postpone([candidate, *job.twins], prober.later, 0)
                 return "passed_on"
+        for twin in job.twins:
+            flush.finish(twin, None, 0)
         flush.finish(candidate, answer, job.wire_bytes)
         return answer.outcome.name.lower()
 

@@ -15,6 +15,9 @@ LINGER_SECONDS = 30.0  # The next poll usually brings more, and a connection is 
 @dataclass(slots=True, eq=False)
 class Job:
     candidate: Candidate
+    twins: list[Candidate] = field(
+        default_factory=list
+    )  # The same article, queued before or after its release changed.
     bodies: list[Body] = field(default_factory=list)
     wire_bytes: int = 0
     failures: int = 0
@@ -37,6 +40,7 @@ class Tray:
         self.group = ""  # For a server that wants one selected before it serves bodies.
         self.needs_group = False
         self.failing_since: float | None = None  # Too many in a row got no answer for the articles to be at fault.
+        self._by_key: dict[int, Job] = {}
         self._unanswered = 0
         self._connections = connections
         self._busy_at = -LINGER_SECONDS
@@ -45,7 +49,12 @@ class Tray:
         return len(self.waiting) + self.in_hand + len(self.done)
 
     def fill(self, candidates: list[Candidate]) -> None:
-        self.waiting += map(Job, candidates)
+        for candidate in candidates:
+            if job := self._by_key.get(candidate.key):
+                job.twins.append(candidate)
+            else:
+                self._by_key[candidate.key] = job = Job(candidate)
+                self.waiting.append(job)
         if candidates:
             self.filled.ring()
 
@@ -68,8 +77,14 @@ class Tray:
         if not (self.in_hand or self.waiting):
             self.emptied.ring()
 
+    def remove_done(self, count: int) -> None:
+        for job in self.done[:count]:
+            del self._by_key[job.candidate.key]
+        del self.done[:count]
+
     def clear(self) -> None:
-        self.waiting.clear()
+        while self.waiting:
+            del self._by_key[self.waiting.pop().candidate.key]
         self._busy_at = -LINGER_SECONDS
 
     def demand(self) -> tuple[int, int]:

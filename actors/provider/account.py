@@ -25,6 +25,8 @@ class Account:
         self.refusal: Refusal | None = None
         self.has_served = False
         self.crowded = False  # No one dials until the broker has lowered the limit.
+        self.is_shared = False  # With another process, when the broker last looked.
+        self.yields_until = 0.0
         self._throttle = throttle
         self._served_at = self._retry_at = time.monotonic()
         self._failures = 0
@@ -37,6 +39,11 @@ class Account:
     @property
     def trouble_seconds(self) -> float:
         return time.monotonic() - self._served_at if self.refusal else 0.0
+
+    @property
+    def is_down(self) -> bool:
+        """It is not worth trying at the moment."""
+        return bool(self.refusal and self.refusal.cause is not Cause.CONNECTIONS and self.seconds_to_wait)
 
     @property
     def seconds_to_wait(self) -> float:
