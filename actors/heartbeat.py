@@ -29,6 +29,7 @@ class Heartbeat(Actor[Never]):
             self._session = self._session or self._database.connect()
             shares.beat(self._session, self._process, report)
             self._leases.renew(self._session)
+            shares.evict_silent(self._session)
         return BEAT_SECONDS
 
     def on_stop(self) -> None:

@@ -1,5 +1,6 @@
 """Connections to PostgreSQL, and the named queries in sql/."""
 
+import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -19,7 +20,6 @@ CONNECTIONS = 16
 _HERE = Path(__file__).parent
 _PASSING = (psycopg.OperationalError, psycopg.InterfaceError, psycopg.errors.IdleInTransactionSessionTimeout)
 _CONNECTION_OPTIONS: dict[str, Any] = {
-    "application_name": "newsreel",
     "client_encoding": "UTF8",
     "connect_timeout": 10,
     "keepalives_idle": 10,
@@ -70,6 +70,7 @@ class Database:
     def __init__(self, conninfo: Callable[[], str]) -> None:
         assert "wait_c" not in repr(psycopg.waiting.wait), "psycopg was imported before gevent patched, and would block"
         self._conninfo = conninfo
+        self._name = f"newsreel {secrets.token_hex(6)}"  # By which other processes know all of this one's connections.
         self._idle: list[Session] = []
         self._free = BoundedSemaphore(CONNECTIONS)
         self._migrated = False
@@ -102,9 +103,8 @@ class Database:
 
     def connect(self) -> Session:
         """A connection of the caller's own."""
-        session = Session(
-            psycopg.connect(self._conninfo(), autocommit=True, row_factory=namedtuple_row, **_CONNECTION_OPTIONS)
-        )
+        options: dict[str, Any] = _CONNECTION_OPTIONS | {"application_name": self._name}
+        session = Session(psycopg.connect(self._conninfo(), autocommit=True, row_factory=namedtuple_row, **options))
         try:
             if session.connection.info.server_version < OLDEST_SERVER * 10_000:
                 raise UnusableDatabase(f"newsreel needs PostgreSQL {OLDEST_SERVER} or later")

@@ -9,6 +9,8 @@ from psycopg.types.json import Jsonb
 
 from storage.database import Database, Session
 
+GRACE_SECONDS = 3.0  # For a process that loses the database to notice it, and to close its provider connections.
+
 
 @dataclass(frozen=True, slots=True)
 class Stake:
@@ -37,7 +39,7 @@ class Round:
         self._session, self._account = session, account
         session.run("shares/lock", account=account)
         self.paused, self.is_live, self.crowded_limit = session.row("shares/terms", account=account, process=process)
-        self.stakes = [Stake(*row) for row in session.rows("shares/live") if row.account == account]
+        self.stakes = [Stake(*row) for row in session.rows("shares/round", account=account, grace=GRACE_SECONDS)]
 
     def note_crowded(self, limit: int, seconds: float) -> None:
         self._session.run("shares/note_crowded", account=self._account, limit=limit, seconds=seconds)
@@ -72,6 +74,22 @@ class Shares:
 def beat(session: Session, process: int, report: ProcessReport) -> None:
     """The process counts as alive for as long as this session lasts, and it beats."""
     session.run("processes/beat", id=process, label=report.label, states=Jsonb(report.states), troubles=report.troubles)
+
+
+def evict_silent(session: Session) -> None:
+    session.run("processes/evict")
+
+
+def listen(session: Session) -> None:
+    session.run("processes/listen")
+
+
+def exchange_rings(session: Session, rung: list[str]) -> set[str]:
+    """Tell the other listening sessions of these bells, and return those that they have told of."""
+    if rung:
+        session.run("processes/ring", names=rung)
+    connection = session.connection
+    return {note.payload for note in connection.notifies(timeout=0) if note.pid != connection.info.backend_pid}
 
 
 def leave(session: Session, process: int) -> None:

@@ -182,12 +182,14 @@ class Bell:
     """Wakes whichever actors listen at the moment, so that the ringer needs no reference that a restart would spoil."""
 
     def __init__(self) -> None:
+        self.rings = 0
         self._listeners: list[Actor[Any]] = []
 
     def listen(self, actor: Actor[Any]) -> None:
         self._listeners = [*(known for known in self._listeners if not known.actor_stopped.is_set()), actor]
 
     def ring(self) -> None:
+        self.rings += 1
         for actor in self._listeners:
             actor.wake()
 

@@ -9,8 +9,9 @@ from typing import Any, Never
 from actors import metrics
 from actors.provider.account import Account
 from actors.provider.grants import regrant
-from storage.shares import Shares, Stake
+from storage.shares import GRACE_SECONDS, Shares, Stake
 from supervision.actor import Actor, Bell
+from supervision.errors import Outage
 from supervision.policy import Restart
 from supervision.supervisor import Child, Nursery
 
@@ -57,22 +58,37 @@ class Broker(Actor[Never]):
         if situation != self._stated or time.monotonic() - self._stated_at >= ROUND_SECONDS:
             with self.state("granting"):
                 self._stated, self._stated_at = situation, time.monotonic()
-                for share, stake in self._hold_round():
-                    self._follow(share, stake)
+                try:
+                    for share, stake in self._hold_round():
+                        self._follow(share, stake)
+                except Outage:
+                    self._yield_to_others()
+                    raise
         return LOOK_SECONDS
+
+    def _yield_to_others(self) -> None:
+        """They may have stopped counting our connections, and we cannot count theirs until they have stated them."""
+        if self._account.is_shared:
+            self._account.yields_until = time.monotonic() + GRACE_SECONDS
+            for share in self._shares:
+                share.grant(0, 0)
 
     def _hold_round(self) -> list[tuple[Share, Stake]]:
         account = self._account
         with self._store.round(account.name, self._process) as turn:
-            if not turn.is_live:  # The others would not count our shares.
+            stakes = [stake for stake in turn.stakes if stake.process != self._process]
+            if len(stakes) == len(turn.stakes):  # A crash of the database empties the table.
+                self._yield_to_others()
+            account.is_shared = bool(stakes)
+            if not (turn.is_live or account.is_shared):  # A newcomer would not count our shares.
                 self._stated = None
                 return []
-            stakes = [stake for stake in turn.stakes if stake.process != self._process]
             stakes += map(self._stake, self._shares)
             if account.crowded:
                 turn.note_crowded(max(sum(stake.open for stake in stakes), 1), CROWDED_SECONDS)
                 account.crowded = False
-            limit = 0 if turn.paused else min(account.settings.connections, turn.crowded_limit or 1 << 30)
+            has_none = turn.paused or not turn.is_live or time.monotonic() < account.yields_until
+            limit = 0 if has_none else min(account.settings.connections, turn.crowded_limit or 1 << 30)
             own = {stake.consumer: stake for stake in regrant(limit, stakes, self._process)}
             turn.state(list(own.values()))
         return [(share, own[share.consumer]) for share in self._shares]
