@@ -5,7 +5,18 @@ import pytest
 
 from ops.simulator.posts import Uploader
 from ops.simulator.server import Provider
+from tests.drills.stage import assembled
 from tests.harness import Indexer, Sizes
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "lease: waits until a lease has run out")
+
+
+@pytest.fixture(scope="session")
+def company(kernels):
+    with assembled() as company:
+        yield company
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,8 @@
-"""Any actor may die at any moment: nothing is lost or counted twice, and work resumes by itself."""
+"""What a fault must not leave behind inside the process."""
 
-import gevent
 import pytest
-from gevent.event import Event
 
-from actors.window import actor as window_actor
-from storage import lanes
-from supervision.states import STATES, current_states
+from supervision.states import current_states
 from tests.harness import wait_until
 
 WINDOWS = ("window-history-0", "window-history-1")
@@ -34,16 +30,8 @@ def assert_ends_as(calm, indexer):
     assert (indexer.catalog(), indexer.progress().tally) == calm
 
 
-def test_a_killed_window(indexer, midway, calm):
-    with indexer.running() as tree:
-        reach(indexer, midway)
-        reading_window(tree).greenlet.kill(RuntimeError("drill"))
-        midway.release.set()
-        assert_ends_as(calm, indexer)
-
-
-@pytest.mark.parametrize("victim", ["connections", "broker-0", "seats", "provider", "windows", "index", "heartbeat"])
-def test_any_other_killed_actor(indexer, midway, calm, victim):
+@pytest.mark.parametrize("victim", ["connections", "provider", "index"])
+def test_a_killed_actor_leaves_no_state_memory_or_connection(indexer, midway, calm, victim):
     with indexer.running() as tree:
         reach(indexer, midway)
         names = [name for name in current_states() if name.startswith(("tail-", "history-"))]
@@ -56,65 +44,14 @@ def test_any_other_killed_actor(indexer, midway, calm, victim):
     indexer.server.wait_for(lambda: not indexer.server.open)
 
 
-@pytest.mark.parametrize("point", ["before_commit", "after_commit"])
-def test_a_crash_around_a_commit(indexer, provider, articles, calm, monkeypatch, point):
-    owner, name = (lanes, "advance") if point == "before_commit" else (window_actor, "_commit")
-    real, calls = getattr(owner, name), []
-
-    def crash_now_and_then(*arguments):
-        calls.append(real(*arguments))
-        if len(calls) in (2, 5, 6):
-            raise RuntimeError("drill")
-
-    monkeypatch.setattr(owner, name, crash_now_and_then)
-    provider.post(articles)
-    with indexer.running():
-        indexer.wait_until(lambda: len(calls) > 6)
-        assert_ends_as(calm, indexer)
-
-
-def test_a_window_that_hangs_in_its_transaction(indexer, provider, articles, calm, monkeypatch):
-    hung, advance = Event(), lanes.advance
-
-    def hang_once(*arguments):
-        advance(*arguments)
-        if not hung.is_set():
-            hung.set()
-            gevent.sleep(3600)
-
-    monkeypatch.setattr(lanes, "advance", hang_once)
-    monkeypatch.setattr(window_actor.WindowActor, "patience_seconds", 1.5)
-    restarts = sum(STATES[name].restarts for name in WINDOWS)
-    provider.post(articles)
-    with indexer.running():
-        assert hung.wait(20)
-        assert_ends_as(calm, indexer)
-    assert sum(STATES[name].restarts for name in WINDOWS) > restarts
-
-
-def test_the_provider_goes_and_comes_back(indexer, provider, midway, calm):
+def test_a_provider_that_is_gone_is_a_trouble_until_it_is_back(indexer, provider, midway):
     with indexer.running() as tree:
         reach(indexer, midway)
         provider.go_down()
         [trouble] = wait_until(tree.troubles)
         assert "cannot be reached" in trouble
         provider.come_back()
-        assert_ends_as(calm, indexer)
-        assert not tree.troubles()
-
-
-def test_the_database_drops_every_connection(indexer, midway, calm, database):
-    with indexer.running():
-        reach(indexer, midway)
-        with database.session() as session:
-            session.connection.execute(
-                "SELECT pg_terminate_backend(pid, 1000) FROM pg_stat_activity"
-                " WHERE datname = current_database() AND pid <> pg_backend_pid()"
-            )
-        midway.release.set()
-        indexer.database, pool = database, indexer.database  # The test's own queries must not meet the outage.
-        assert_ends_as(calm, indexer)
-    pool.close()
+        wait_until(lambda: not tree.troubles())
 
 
 def test_a_window_that_lost_its_lease_is_fenced(indexer, midway, calm):

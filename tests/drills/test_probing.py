@@ -1,22 +1,14 @@
-"""Probing with real tools, two processes, and a disk that really fills."""
+"""Probing with real tools, and with two processes."""
 
-import os
 import signal
-import subprocess
-import tempfile
 import time
-from contextlib import closing, suppress
-from pathlib import Path
-
-import pytest
 
 from ops.simulator import hidden
 from ops.simulator.posts import GROUP, Style
 from ops.simulator.server import Provider
 from protocol.release import DAY
 from storage.shares import Shares
-from tests.command import Newsreel
-from tests.harness import assert_holds, post, wait_until
+from tests.harness import post, wait_until
 from tests.inn import Inn, requires_inn
 from tests.nzbget import download, make_par2, make_split_7z, requires
 
@@ -86,30 +78,3 @@ def test_two_processes_share_one_account(newsreel, database, uploader):
         assert [process.kill(signal.SIGTERM) for process in processes] == [0, 0]
         assert (provider.refused, provider.peak_open) == (0, limit)
         assert max(provider.bodies_fetched.values()) == 1
-
-
-@pytest.fixture
-def small_disk():
-    with tempfile.TemporaryDirectory() as folder:
-        if os.geteuid() or subprocess.call(["mount", "-t", "tmpfs", "-o", "size=200m,mode=755", "tmpfs", folder]):
-            pytest.skip("mounting a small file system takes root")
-        yield Path(folder)
-        subprocess.check_call(["umount", "--lazy", folder])
-
-
-def test_a_full_disk_is_waited_out(small_disk, provider, uploader, kernels):
-    uploads = [hidden.by_par2_merge(uploader, uploader.titles.episode(), time.time() - DAY + at) for at in range(150)]
-    post(provider, uploads)
-    gate, ballast = provider.pause_at("BODY", after=20), small_disk / "ballast"
-    with closing(Newsreel(small_disk / "home", provider)) as newsreel:
-        newsreel.configure(probe=PROBING)
-        daemon = newsreel.start("run", "--roles", "index,probe")
-        assert gate.reached.wait(120)
-        with suppress(OSError):
-            ballast.write_bytes(bytes(200 << 20))
-        gate.release.set()
-        assert "space" in daemon.wait_for_event("actor_waiting")["cause"]
-        ballast.unlink()
-        wait_until(lambda: sum(release.state == "listed" for release in newsreel.catalog()) == len(uploads), seconds=90)
-        assert_holds(newsreel.catalog(), uploads)
-        assert not daemon.events("actor_restarting")

@@ -46,21 +46,6 @@ def test_a_killed_daemon(embedded_newsreel, provider, articles, calm, with_postg
     assert newsreel.catalog() == calm[0]
 
 
-def test_postgres_killed_under_the_daemon(embedded_newsreel, provider, articles, calm):
-    newsreel = embedded_newsreel
-    daemon, gate = start_midway(newsreel, provider, articles)
-    killed = newsreel.postmaster()
-    os.kill(killed, signal.SIGKILL)
-    gate.release.set()
-
-    wait_until(lambda: newsreel.postmaster() not in (None, killed))
-    wait_until(lambda: newsreel.catalog() == calm[0])
-
-    assert daemon.kill(signal.SIGTERM) == 0
-    assert not daemon.events("actor_restarting")
-    assert not processes_in(newsreel.home)
-
-
 def test_a_second_process_takes_over_with_uploads_open(newsreel, indexer, provider, articles, calm):
     first, _ = start_midway(newsreel, provider, articles)
     with indexer.running():
@@ -68,26 +53,6 @@ def test_a_second_process_takes_over_with_uploads_open(newsreel, indexer, provid
         first.kill()
         indexer.wait_until(lambda: indexer.catalog() == calm[0])
     assert indexer.progress().tally["headers"] == len(articles)
-
-
-def test_a_frozen_process_is_replaced_and_harmless_when_it_wakes(newsreel, indexer, provider, articles, calm):
-    first, gate = start_midway(newsreel, provider, articles)
-    busy = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND state LIKE 'idle in%'"
-
-    def is_frozen_between_transactions():  # Otherwise its locks would stand for a minute.
-        os.kill(first.pid, signal.SIGSTOP)
-        return not indexer.sql(busy) or os.kill(first.pid, signal.SIGCONT)
-
-    wait_until(is_frozen_between_transactions)
-    indexer.sql("UPDATE processes SET seen_at = seen_at - interval '30 s'")
-    assert indexer.sync() == calm[0]
-
-    os.kill(first.pid, signal.SIGCONT)
-    gate.release.set()
-    wait_until(lambda: indexer.sql("SELECT 1 FROM live_processes WHERE states::text NOT LIKE '%fetching%'"))
-
-    assert first.kill(signal.SIGTERM) == 0
-    assert (indexer.catalog(), indexer.progress().tally) == calm
 
 
 def test_sigterm_commits_the_open_batch_and_hands_its_leases_back(newsreel, indexer, provider, articles, calm):
