@@ -135,14 +135,14 @@ def test_a_later_provider_is_asked_only_if_it_has_a_budget(provider, uploader, p
 @pytest.mark.parametrize("apart", [False, True])
 def test_an_article_that_is_queued_twice_is_fetched_once(indexer, provider, uploader, probe, start, apart):
     """A release whose first article changes leaves its candidate behind under the old time."""
-    post(provider, hidden_uploads(uploader, start, 5))
-    probe(probe={"daily_gb": 1e-9})
+    post(provider, hidden_uploads(uploader, start, 6))
+    probe(probe={"daily_gb": 1e-9})  # The first probe spends it.
     indexer.sql("CREATE TABLE stale AS SELECT * FROM candidates; UPDATE stale SET posted = posted + 1")
     if apart:
         probe()
     assert len(indexer.sql("INSERT INTO candidates SELECT * FROM stale RETURNING 1")) == 5
     assert all(entry.name for entry in probe())
-    assert list(provider.bodies_fetched.values()) == [1] * 5
+    assert list(provider.bodies_fetched.values()) == [1] * 6
     assert not indexer.sql("SELECT 1 FROM candidates")
 
 
