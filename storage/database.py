@@ -135,14 +135,15 @@ class Database:
 def _migrate(session: Session) -> None:
     files = {int(path.name[:3]): path for path in sorted((_HERE / "migrations").glob("*.sql"))}
     try:
-        with session.connection.transaction():
-            session.run("database/begin_migration")
-            applied = session.row("database/last_migration").number
-            if applied > max(files):
-                raise UnusableDatabase(f"the catalog has schema {applied}, from a newer newsreel: upgrade this one")
-            for number, path in files.items():
-                if number > applied:
-                    session.connection.execute(path.read_bytes())
-                    session.run("database/note_migration", number=number)
+        session.connection.execute("BEGIN")  # On any failure the connection is closed, which rolls back.
+        session.run("database/begin_migration")
+        applied = session.row("database/last_migration").number
+        if applied > max(files):
+            raise UnusableDatabase(f"the catalog has schema {applied}, from a newer newsreel: upgrade this one")
+        for number, path in files.items():
+            if number > applied:
+                session.connection.execute(path.read_bytes())
+                session.run("database/note_migration", number=number)
+        session.connection.commit()
     except psycopg.ProgrammingError as error:
         raise UnusableDatabase(f"the catalog cannot be set up: {error.diag.message_primary}") from error

@@ -125,19 +125,21 @@ def disk_full(stage, log=None):
     return struck
 
 
-def actor_crashed(stage, kind=None):
-    return _trap(stage, kind, "crash")
+def actor_crashed(stage):
+    return trap(stage, stage.random.choice(sorted(stage.kinds)), "crash")
 
 
-def actor_hung(stage, kind=None):
-    return _trap(stage, kind, "hang")
+def actor_hung(stage):
+    return trap(stage, stage.random.choice(sorted(stage.kinds)), "hang")
 
 
-def _trap(stage, kind, how):
-    kind, daemon = kind or stage.random.choice(sorted(stage.kinds)), stage.random.choice(stage.daemons)
-    steps, before = stage.kinds[kind], len(daemon.events("sprung"))
-    daemon.order("trap", kind, how, stage.random.randrange(steps // 8 + 1) if steps else None)
-    return stage.work_until(lambda: len(daemon.events("sprung")) > before)
+def trap(stage, kind, *fates):
+    """Actors of that kind meet these fates, one after the other."""
+    daemon, steps = stage.random.choice(stage.daemons), stage.kinds[kind]
+    due = len(daemon.events("sprung")) + len(fates)
+    for fate in fates:
+        daemon.order("trap", kind, fate, stage.random.randrange(steps // 8 + 1) if steps else None)
+    return stage.work_until(lambda: len(daemon.events("sprung")) >= due)
 
 
 def killed_before_commit(stage, commit=None):

@@ -1,5 +1,6 @@
 """Each fault by itself: nothing is lost or counted twice, and work resumes. They mostly wait, so they run at once."""
 
+import math
 from functools import partial
 
 import gevent
@@ -10,7 +11,7 @@ from ops.simulator.server import OVERVIEW
 from tests.drills import faults
 from tests.drills.stage import Stage
 
-AT_ONCE = Semaphore(5)
+AT_ONCE = Semaphore(6)
 REQUESTS = {"headers": OVERVIEW, "bodies": "BODY"}
 AT_THE_PROVIDER = [faults.provider_gone, faults.provider_refusing, faults.provider_stalling, faults.provider_cutting]
 
@@ -58,31 +59,30 @@ def test_the_calm_run_names_what_is_hidden(company):
     assert {"Spotter", "Poller"} <= company.kinds[True].keys()
 
 
+@pytest.mark.timeout(600)
+@pytest.mark.usefixtures("under_way")
+def test_every_kind_of_actor_is_replaced_after_a_crash_and_after_a_hang(company):
+    def crash_and_hang(stage, kind):
+        def causes():
+            return [(it["actor"], it["cause"].partition("(")[0]) for it in daemon.events("actor_restarting")]
+
+        [daemon] = stage.daemons
+        assert faults.trap(stage, kind, "crash", "hang"), "it did no work"
+        crash, hang = daemon.events("sprung")
+        assert math.isfinite(hang["patience"])
+        daemon.wait_until(lambda: len(causes()) > 1)
+        assert causes() == [(crash["actor"], "Drill"), (hang["actor"], "Hung")]
+
+    plain, kinds = company.kinds[False], company.kinds[True]
+    jobs = [gevent.spawn(drill, company, partial(crash_and_hang, kind=it), sources=it not in plain) for it in kinds]
+    gevent.joinall(jobs)
+    for job in jobs:
+        ended(job)
+
+
 @pytest.mark.parametrize("fault", [*DRILLS, *(pytest.param(name, marks=pytest.mark.lease) for name in PAUSE)])
 def test_a_fault_leaves_no_trace(under_way, fault):
     stage = ended(under_way[fault])
     if fault.startswith("disk_full") and not stage.has_own_disk:
         pytest.skip("mounting a small file system takes root")
     assert stage.struck
-
-
-@pytest.mark.timeout(600)
-@pytest.mark.parametrize(("strike", "cause"), [(faults.actor_crashed, "Drill"), (faults.actor_hung, "Hung")])
-def test_every_kind_of_actor_is_replaced(company, strike, cause):
-    def strike_and_see_it_replaced(stage, kind):
-        [daemon] = stage.daemons
-        assert strike(stage, kind), "it did no work"
-        [sprung] = daemon.events("sprung")
-        assert sprung["patience"] <= 1800
-        restart = daemon.wait_for_event("actor_restarting")
-        assert (restart["actor"], restart["cause"].partition("(")[0]) == (sprung["actor"], cause)
-
-    jobs = [
-        gevent.spawn(
-            drill, company, partial(strike_and_see_it_replaced, kind=kind), sources=kind not in company.kinds[False]
-        )
-        for kind in company.kinds[True]
-    ]
-    gevent.joinall(jobs)
-    for job in jobs:
-        ended(job)

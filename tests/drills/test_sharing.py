@@ -1,18 +1,20 @@
 """What processes on one PostgreSQL owe each other."""
 
-import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 import pytest
 
+from actors.heartbeat import Heartbeat
+from actors.provider.broker import Broker, Share
+from actors.provider.seat import Seat
 from actors.relay import Relay
-from ops.simulator import hidden
-from ops.simulator.server import Provider
-from protocol.release import DAY
 from storage import shares
 from storage.database import Database
+from storage.lanes import Leases
 from supervision.actor import Bell
-from tests.harness import post, wait_until
+from supervision.supervisor import Child, Nursery, Supervisor
+from tests.harness import wait_until
 
 
 def test_a_bell_rings_once_in_every_other_process(database):
@@ -46,21 +48,44 @@ def test_a_process_that_froze_in_a_statement_loses_its_locks(indexer, database_u
                 wait_until(lambda: indexer.sql("SELECT pg_try_advisory_xact_lock(1)") == [(True,)])
 
 
-@pytest.mark.parametrize("loss", ["heartbeat", "tables"])
-def test_the_limit_holds_while_the_database_has_lost_count(indexer, uploader, loss):
-    def granted():
-        return indexer.sql("SELECT count(DISTINCT process), sum(granted) FROM live_shares WHERE open > 0")
+class Sitter(Seat):
+    def work(self):
+        self.connect()
+        return False
 
-    start = time.time() - DAY
-    with Provider(latency=0.5) as server:
-        post(server, [hidden.by_yenc_name(uploader, uploader.titles.episode(), start + at) for at in range(700)])
-        options = {"server": server, "probe": {"enabled": True}}
-        with indexer.running(**options), indexer.running(roles=["probe"], **options):
-            wait_until(lambda: granted() == [(2, 4)])
-            if loss == "tables":  # As a crash of the server does.
-                indexer.sql("TRUNCATE shares")
-            else:
-                indexer.sql("SELECT pg_terminate_backend(min(backend)) FROM processes")
-            fetched = len(server.bodies_fetched)
-            server.wait_for(lambda: len(server.bodies_fetched) > fetched + 200, 60)
-    assert server.peak_open == 4
+
+@contextmanager
+def greedy_process(indexer, process):
+    """It holds as many of the account's connections as it is granted."""
+    database, seats = indexer.database, Nursery("seats", 2)
+    [account] = indexer.tree().accounts
+    share = Share("probe", 0, lambda: (1, account.settings.connections), partial(Sitter, account))
+    heartbeat = Child("heartbeat", partial(Heartbeat, database, process, Leases(database, process), list))
+    broker = Child("broker", partial(Broker, account, [share], shares.Shares(database), process, seats))
+    root = Supervisor([heartbeat, seats.child, broker])
+    root.launch("newsreel")
+    try:
+        yield
+    finally:
+        root.stop()
+        root.greenlet.join()
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "SELECT pg_terminate_backend(backend) FROM processes WHERE id = 1 AND seen_at > now() - interval '0.3 s'",
+        "DELETE FROM shares RETURNING process",  # As a crash of the server does.
+    ],
+    ids=["a heartbeat", "the shares"],
+)
+def test_the_limit_holds_while_the_database_has_lost_count(indexer, provider, loss):
+    def is_even():
+        return indexer.sql("SELECT granted, open FROM live_shares") == [(2, 2)] * 2
+
+    with greedy_process(indexer, 1), greedy_process(indexer, 2):
+        wait_until(is_even)
+        logins = provider.commands["AUTHINFO"]
+        wait_until(lambda: indexer.sql(loss))
+        wait_until(lambda: provider.commands["AUTHINFO"] > logins and is_even())
+    assert provider.peak_open == 4

@@ -33,7 +33,7 @@ class _Trap:
 
 class Traps:
     def __init__(self):
-        self.steps, self._actors, self._traps = Counter(), {}, []
+        self.steps, self._actors, self._traps, self._caught = Counter(), {}, [], set()
         launch, state, progress = Actor.launch, Actor.state, Actor.progress
 
         def launched(actor, name):
@@ -81,14 +81,15 @@ class Traps:
         current = gevent.getcurrent()
         parent = getattr(current, "spawning_greenlet", None)  # A window commits in a greenlet of its own.
         kind, name, actor = self._actors.get(current) or self._actors.get(parent and parent(), (None, None, None))
-        if not actor or actor.stopping.is_set() or actor.actor_stopped.is_set():
+        if not actor or actor in self._caught or actor.stopping.is_set() or actor.actor_stopped.is_set():
             return
         self.steps[kind] += is_work
-        for trap in [it for it in self._traps if it.kind == kind and is_work == (it.steps is not None)]:
+        for trap in [it for it in self._traps if it.kind == kind and is_work == (it.steps is not None)][:1]:
             if trap.steps:
                 trap.steps -= 1
                 continue
             self._traps.remove(trap)
+            self._caught.add(actor)
             log.info("sprung", actor=name, how=trap.how, patience=actor.patience_seconds)
             if trap.how == "hang":
                 actor.patience_seconds = HANG_SECONDS
