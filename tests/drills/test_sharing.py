@@ -9,9 +9,11 @@ from actors.heartbeat import Heartbeat
 from actors.provider.broker import Broker, Share
 from actors.provider.seat import Seat
 from actors.relay import Relay
+from ops.simulator.posts import GROUP
 from storage import shares
 from storage.database import Database
-from storage.lanes import Leases
+from storage.groups import Groups
+from storage.lanes import Lane, Leases
 from supervision.actor import Bell
 from supervision.supervisor import Child, Nursery, Supervisor
 from tests.harness import wait_until
@@ -46,6 +48,17 @@ def test_a_process_that_froze_in_a_statement_loses_its_locks(indexer, database_u
             indexer.sql("UPDATE processes SET seen_at = seen_at - interval '30 s'")
             with indexer.running():
                 wait_until(lambda: indexer.sql("SELECT pg_try_advisory_xact_lock(1)") == [(True,)])
+
+
+def test_a_lane_that_was_lost_is_not_claimed_again_while_a_window_is_still_at_it(indexer, database):
+    indexer.sync()
+    Groups(database).add_history(GROUP, [(1, 100)])
+    leases = Leases(database, 1)
+    with leases.claim(Lane.HISTORY) as first:
+        with Leases(database, 2).claim(Lane.HISTORY) as stolen:  # The first process has no heartbeat.
+            assert stolen.token > first.token
+        with leases.claim(Lane.HISTORY) as second:
+            assert not second
 
 
 class Sitter(Seat):

@@ -132,6 +132,16 @@ def test_a_later_provider_is_asked_only_if_it_has_a_budget(provider, uploader, p
         assert not second.commands["XOVER"]
 
 
+def test_a_claim_is_given_back_even_if_its_candidate_was_withdrawn(indexer, provider, uploader, probe, start):
+    post(provider, hidden_uploads(uploader, start, 3))
+    probe(probe={"daily_gb": 1e-9})
+    queue = ProbeQueue(indexer.database)
+    assert queue.claim(1, 0, Tier.LONE_FILE, 10, None)
+    indexer.sql("DELETE FROM candidates")
+    queue.give_back(1, 0)
+    assert not indexer.sql("SELECT * FROM claims")
+
+
 @pytest.mark.parametrize("apart", [False, True])
 def test_an_article_that_is_queued_twice_is_fetched_once(indexer, provider, uploader, probe, start, apart):
     """A release whose first article changes leaves its candidate behind under the old time."""
