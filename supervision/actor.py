@@ -93,6 +93,10 @@ class Actor(pykka.Actor, Generic[M]):
     def progress(self) -> None:
         self._progress_at = time.monotonic()
 
+    def excuse(self, seconds: float) -> None:
+        """It could not have made progress for that long."""
+        self._progress_at += min(seconds, max(time.monotonic() - self._progress_at, 0))
+
     def is_hung(self) -> bool:
         return time.monotonic() - self._progress_at > self.patience_seconds
 

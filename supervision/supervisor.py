@@ -58,13 +58,18 @@ class Supervisor(Actor[StartChild]):
         self._slots = {child.name: _Slot(child) for child in children}
         self._policy = policy or Policy()
         self._intensity = Intensity(self._policy)
+        self._watched_at = time.monotonic()
 
     def on_receive(self, message: StartChild) -> None:
         self._slots.setdefault(message.child.name, _Slot(message.child))
         self.wake()
 
     def on_tick(self) -> float:
+        before, self._watched_at = self._watched_at, time.monotonic()
+        late_seconds = max(self._watched_at - before - 2 * WATCH_SECONDS, 0)  # The whole process was paused.
         for slot in list(self._slots.values()):
+            if slot.actor:
+                slot.actor.excuse(late_seconds)
             if slot.actor and slot.actor.is_hung():
                 _kill(slot.actor, Hung(f"no progress for {slot.actor.patience_seconds:g} s"))
             if slot.actor and slot.actor.greenlet.dead:

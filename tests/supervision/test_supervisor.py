@@ -3,10 +3,12 @@ from contextlib import contextmanager
 import gevent
 import pykka
 import pytest
+from gevent import monkey
 from gevent.event import AsyncResult, Event
 from gevent.queue import Queue
 from prometheus_client import REGISTRY
 
+from supervision import supervisor as supervising
 from supervision.actor import MAILBOX_MESSAGES, Actor, offload
 from supervision.errors import Escalation, Outage
 from supervision.policy import Backoff, Policy, Restart, Strategy
@@ -145,6 +147,20 @@ def test_waiting_for_another_actor_is_no_hang(events):
         events.expect("waiting")
         assert not actor.is_hung()
     assert actor.cause is None
+
+
+def test_a_pause_of_the_whole_process_is_no_hang(events, monkeypatch):
+    def work_through_a_pause(actor):
+        actor.patience_seconds = 0.5
+        monkey.get_original("time", "sleep")(0.6)
+        gevent.sleep(0.05)
+        events.put("done")
+
+    monkeypatch.setattr(supervising, "WATCH_SECONDS", 0.01)
+    with running([events.child("a")]) as root:
+        events.expect("+a")
+        root.find("a").tell(work_through_a_pause)
+        events.expect("done")
 
 
 def test_a_child_that_will_not_stop_is_killed(events):
