@@ -12,6 +12,7 @@ from actors.provider.link import Link
 from actors.provider.seat import TOLERATED_FAILURES, Seat
 from protocol.bodies.inspection import inspect_tail, inspect_whole
 from protocol.bodies.replies import REPLY_MAX_BYTES, BodyReader, BodyReply, BodyStreamError, BodyTooLarge
+from protocol.bodies.yenc import Body
 from protocol.names import split_name
 from protocol.probes import Answer, Outcome
 from protocol.randomness import is_readable
@@ -83,16 +84,17 @@ class ProbeLane(Seat):
             raise refusal_in(Reply(reply.code, reply.text))
         self.succeeded()
         job.wire_bytes += reply.wire_bytes
-        if reply.body:
-            job.bodies.append(reply.body)
-        has_more = reply.body and len(job.bodies) < len(job.candidate.message_ids)
+        # The job gets the body only once it is inspected: if this lane dies meanwhile, the next asks for it again.
+        bodies = [*job.bodies, reply.body] if reply.body else job.bodies
+        has_more = reply.body and len(bodies) < len(job.candidate.message_ids)
         # Each inspection starts from the first article, so a long list gets one only now and then.
-        is_due = not has_more or len(job.bodies) < MOST_ARTICLES or len(job.bodies) % MOST_ARTICLES == 0
-        if not job.bodies:
+        is_due = not has_more or len(bodies) < MOST_ARTICLES or len(bodies) % MOST_ARTICLES == 0
+        if not bodies:
             job.answer = Answer(Outcome.MISSING if reply.code in _MISSING else Outcome.UNDECODABLE)
         elif is_due:  # If a later article fails, the earlier ones give the answer.
             with self.state("inspecting"):
-                job.answer = offload(_inspect, job)
+                job.answer = offload(_inspect, bodies, job.candidate.is_tail)
+        job.bodies = bodies
         self._in_flight.popleft()
         if has_more and job.answer and job.answer.inspection.needs_more:
             self._in_flight.append(job)
@@ -114,8 +116,8 @@ def _ask(link: Link, reader: BodyReader, jobs: list[Job]) -> None:
         jobs.clear()
 
 
-def _inspect(job: Job) -> Answer:
-    inspection = inspect_tail(job.bodies[::-1]) if job.candidate.is_tail else inspect_whole(job.bodies)
+def _inspect(bodies: list[Body], is_tail: bool) -> Answer:
+    inspection = inspect_tail(bodies[::-1]) if is_tail else inspect_whole(bodies)
     stem = split_name(inspection.name).stem
     if not is_readable(stem):  # Its endings are all that is worth storing.
         inspection = replace(inspection, name=inspection.name.replace(stem, ""))

@@ -126,11 +126,16 @@ def disk_full(stage, log=None):
 
 
 def actor_crashed(stage):
-    return trap(stage, stage.random.choice(sorted(stage.kinds)), "crash")
+    return trap(stage, _some_kind(stage), "crash")
 
 
 def actor_hung(stage):
-    return trap(stage, stage.random.choice(sorted(stage.kinds)), "hang")
+    return trap(stage, _some_kind(stage), "hang")
+
+
+def _some_kind(stage):
+    """Those that take steps of work have more places to be struck in."""
+    return stage.random.choice([kind for kind, steps in sorted(stage.kinds.items()) for _ in range(3 if steps else 1)])
 
 
 def trap(stage, kind, *fates):

@@ -124,7 +124,7 @@ class Stage:
 
     def __exit__(self, _type, error, _traceback):
         if error:
-            error.add_note("\n".join(line for daemon in self._departed + self.daemons for line in daemon.err))
+            error.add_note("\n".join(line for daemon in self._departed + self.daemons for line in daemon.err[:40]))
         self._stack.close()
 
     def add_daemon(self):

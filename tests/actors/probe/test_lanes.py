@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 from prometheus_client import REGISTRY
 
-from actors.probe import dispatcher, signatures
+from actors.probe import dispatcher, lane, signatures
 from actors.probe.budget import DRAWS, affordable
 from actors.provider import seat
 from ops.commands import daemon
@@ -35,6 +35,21 @@ def test_cut_replies_put_candidates_back(provider, uploader, probe, start):
     post(provider, uploads)
     provider.inject(Fault.CLOSE, "BODY", times=3, after=2)
     assert {entry.label for entry in probe()} == {upload.title for upload in uploads}
+
+
+def test_a_lane_that_dies_in_an_inspection_leaves_its_job_whole(provider, uploader, probe, start, monkeypatch):
+    inspect, crashes = lane.inspect_whole, [RuntimeError("drill")]
+
+    def crash_once(bodies):
+        if crashes:
+            raise crashes.pop()
+        return inspect(bodies)
+
+    monkeypatch.setattr(lane, "inspect_whole", crash_once)
+    upload = hidden.by_par2_names(uploader, uploader.titles.episode(), start)
+    post(provider, [upload])
+    assert [entry.label for entry in probe()] == [upload.title]
+    assert sorted(provider.bodies_fetched.values())[-1] == 2
 
 
 @pytest.fixture
