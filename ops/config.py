@@ -277,8 +277,8 @@ def _explain(error: str) -> str:
 def api_key(home: Path, config: Config) -> str:
     """The configured one, or else one that is made at the first start and kept in a private file."""
     path = home / "api_key"
-    if not config.web.api_key and not (path.exists() and path.read_text().strip()):
+    if not config.web.api_key and not (path.exists() and _read(path).strip()):
         path.touch(0o600)
         path.write_text(secrets.token_hex(16) + "\n")
     _make_private(path)
-    return config.web.api_key or path.read_text().strip()
+    return config.web.api_key or _read(path).strip()

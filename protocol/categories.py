@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 MOVIES, AUDIO, PC, TV, ADULT, BOOKS, OTHER = range(2000, 9000, 1000)
-CONSOLE, MISC, HASHED = 1000, 8010, 8020
+CONSOLE, ANIME, MISC, HASHED = 1000, 5070, 8010, 8020
 
 # By parent: its name, and its children's. One without children holds releases itself.
 TREE: dict[int, tuple[str, dict[int, str]]] = {

@@ -41,7 +41,7 @@ HINTS = _table(
         "video": "x264 x265 h264 h265 hevc xvid divx hdrip vhsrip avchd mkv avi mp4 wmv ntsc",
         "uhd": "uhd 4k",
         "disc": "bd25 bd50 bdmv remux bdremux avc",
-        "3d": "hsbs sbs hou 3d",
+        "3d": "hsbs 3d",
         "foreign": "german french truefrench vostfr spanish italian dutch flemish swedish danish norwegian finnish "
         "polish pldub czech hungarian russian turkish portuguese hindi korean",
         "sport": "nfl nba nhl mlb ufc wwe aew motogp formula1 nascar epl uefa bundesliga",
@@ -59,6 +59,7 @@ HINTS = _table(
         "magazine": "magazine magazin",
     }
 )
+SIGNATURES = frozenset(("reloaded", "codex", "plaza"))  # Ordinary words, unless they follow a hyphen.
 MARKS = frozenset({*RESOLUTIONS, *SOURCES, *SOUNDS, *HINTS, "web", "xxx"})
 
 _FAMILIES = {Kind.VIDEO: MOVIES, Kind.AUDIO: AUDIO, Kind.BOOK: BOOKS, Kind.EXECUTABLE: PC, Kind.PICTURE: OTHER}
@@ -66,10 +67,11 @@ BY_EXTENSION = {extension: _FAMILIES[kind] for extension, kind in EXTENSIONS.ite
     {3030: "m4b", 7030: "cbr cbz", 4030: "dmg", CONSOLE: "nsp xci nds"}
 )
 
+WHOLE_IN_GROUPS = frozenset(("sex", "adult"))  # Not in `young-adult`.
 # By a word of a group's name. Earlier ones win.
 BY_GROUP = _table(
     {
-        ADULT: "erotica erotic xxx sex porn porno nude hentai",
+        ADULT: "erotica erotic xxx sex adult porn porno pornstars nude nudism fetish bondage hentai ijsklontje",
         5070: "anime",
         5080: "documentaries documentary",
         5060: "sport sports",

@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from protocol import episodes
+from protocol.categories import ANIME
 from protocol.episodes import Episodes
 from protocol.keys import hash_key
 from protocol.labels import Label
@@ -24,6 +25,7 @@ NOTHING = "="  # No release has it.
 _EXCLUDED = re.compile(r"(?<!\S)(?:--?|!)(\"[^\"]+\"|[^\W_]\S*)")
 _ABBREVIATED = re.compile(r"^a\.b\.")
 _NUMBER = re.compile("[0-9]{2,4}")
+_EPISODE = re.compile("ep?([0-9]{1,4})")
 
 
 class Wording(NamedTuple):
@@ -37,6 +39,8 @@ def label_tags(label: Label) -> list[str]:
     tags = [f"c={label.category}"]
     if label.episodes is not episodes.NO_EPISODES:
         tags += episode_tags(label.episodes)
+        if not label.episodes.seasons or label.category == ANIME:
+            tags += [f"a={number}" for number in label.episodes.numbers]
     if label.year:
         tags.append(f"y={label.year}")
     return tags
@@ -103,14 +107,16 @@ def _demands(text: str) -> Iterable[str]:
         if are_initials and len(run) > 1:
             yield f"('{cut(''.join(run))}' | {all_of(run)})"
         else:
-            yield from (_demand(word, spellings[word]) for word in run)
+            yield from (_demand(word, spellings[word], is_first=word == words[0]) for word in run)
 
 
-def _demand(word: str, spelled: str) -> str:
+def _demand(word: str, spelled: str, *, is_first: bool) -> str:
     if spelled != word:
         return f"({any_of([word, spelled])})"
-    if _NUMBER.fullmatch(word):  # An absolute episode, however the name pads it.
-        return f"('{word}' | 'e={int(word)}')"
+    if _NUMBER.fullmatch(word) and not is_first:  # An absolute episode, however the name pads it.
+        return f"('{word}' | 'a={int(word)}')"
+    if episode := _EPISODE.fullmatch(word):
+        return f"('{word}' | 'e={int(episode[1])}')"
     found = episodes.numbered(word)
     return f"('{word}' | {all_of(episode_tags(found))})" if found else f"'{word}'"
 

@@ -14,7 +14,10 @@ _INITIALS = re.compile(r"(?<![^\W_])[^\W\d_](?:\.[^\W\d_])+(?![^\W_])")
 # Scripts written without spaces are searched by character.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 _ASCII_WORD = re.compile(f"([a-z0-9]{{1,{WORD_BYTES}}})[a-z0-9]*")  # The same, and quicker.
-_ENDINGS = frozenset(("s", "t", "d", "m", "ll", "re", "ve"))  # Posters turn the apostrophe before them into a dot.
+_APOSTROPHE = re.compile("['’`´]")
+# Clients drop the apostrophe or dot before an ending and after an elision. Posters write a dot for either.
+_ENDINGS = frozenset(("s", "t", "d", "m", "ll", "re", "ve", "com"))
+_ELISIONS = frozenset(("o", "d", "l", "c", "j", "y"))
 
 
 def words_of(text: str) -> list[str]:
@@ -38,7 +41,7 @@ def joined_words(words: list[str]) -> list[str]:
     """What clients make of a name when they drop its dots and apostrophes: `ilse s`, `s h e d`, `o hara`, `4 50`."""
     joined, initials = [], ""
     for before, word in pairwise(words):
-        if len(word) > 2 and len(before) > 1:
+        if len(word) > 2 and len(before) > 1 and word not in _ENDINGS:
             initials = ""
             continue
         if len(before) == len(word) == 1 or (len(before) <= 2 and before.isdigit() and word.isdigit()):
@@ -46,9 +49,15 @@ def joined_words(words: list[str]) -> list[str]:
             joined.append(cut(initials))
         else:
             initials = ""
-            if word in _ENDINGS or before in ("o", "d", "l"):
+            if word in _ENDINGS or before in _ELISIONS:
                 joined.append(cut(before + word))
     return joined
+
+
+def parted_words(text: str) -> list[str]:
+    """What people see in a name with apostrophes: `heure` in `L'Heure`."""
+    parted, count = _APOSTROPHE.subn(" ", text)
+    return split_words(parted) if count else []
 
 
 def cut(word: str) -> str:

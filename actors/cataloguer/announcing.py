@@ -12,6 +12,7 @@ from storage.listings import Place, Standing, Unlabelled
 
 # Sonarr polls each quarter of an hour and reads 1,000 results. Old posts that become news may take half of them.
 POLL_SECONDS, MOST_LATE = 15 * MINUTE, 500
+SPARE_LATE = 250  # Only for posts since their group was added, so that history cannot crowd them out.
 FRESH_SECONDS = DAY
 STRAGGLER_SECONDS = 3 * DAY  # An article may take this long to reach the tail.
 
@@ -41,7 +42,7 @@ class Announcer:
     def _is_news(self, release: Unlabelled, awaited: bool) -> bool:
         is_new = any(release.last >= self._watched_since.get(group, release.last + 1) for group in release.groups)
         if not (is_new and release.last > self._now - FRESH_SECONDS):
-            if not (is_new or awaited) or self._place.late >= MOST_LATE:
+            if not (is_new or awaited) or self._place.late >= MOST_LATE + (SPARE_LATE if is_new else 0):
                 return False
             self._place.late += 1
         self._place.announced = self._time

@@ -4,19 +4,19 @@ from operator import attrgetter
 
 from actors.cataloguer.announcing import Announcer
 from protocol import terms
-from protocol.categories import HASHED
+from protocol.categories import ADULT, HASHED
 from protocol.entry import Findings, State, best_name
 from protocol.keys import hash_key
-from protocol.labels import NAME_CHARACTERS, Label, Name, label_of, needs_contents
+from protocol.labels import NAME_CHARACTERS, Label, Name, is_adult, label_of, needs_contents
 from protocol.names import EXTENSIONS, Kind
-from protocol.words import joined_words, split_words, words_of
+from protocol.words import joined_words, parted_words, split_words, words_of
 from storage.listings import Listing, Unlabelled
 from storage.pieces import read_outline
 
-RULES_VERSION = 1  # Raise it when labels or terms change: every release is then labelled anew.
+RULES_VERSION = 2  # Raise it when labels or terms change: every release is then labelled anew.
 
 _NO_FINDINGS = Findings()
-_UNNAMED = Label(HASHED)
+_UNNAMED, _UNNAMED_ADULT = Label(HASHED), Label(ADULT)
 _WRAPPINGS = (Kind.PAR2, Kind.SIDECAR, Kind.SUBTITLE)
 
 
@@ -35,6 +35,8 @@ def listing_of(release: Unlabelled, name: Name | None, outline: bytes | None, an
     if name:
         extension = _main_extension(outline) if outline else _inner_extension(release)
         label = label_of(name, release.groups, release.size, extension, found.category)
+    elif is_adult(Name(shown) if release.readable or release.name else None, release.groups):
+        label = _UNNAMED_ADULT  # A lone volume or par2 is pending under a name that all can read.
     locked = found.passworded and not (release.has_password or found.password)
     standing = announcer.standing(release, hash_key([shown]), locked)
 
@@ -74,7 +76,7 @@ def _words(release: Unlabelled, shown: str) -> list[str]:
     own = split_words(shown[:NAME_CHARACTERS])
     # Earlier versions stored ø and its like unfolded.
     stored = [release.words] if release.words.isascii() else words_of(release.words)
-    return stored + joined_words(own) + (own if shown != release.title else [])
+    return stored + joined_words(own) + parted_words(shown[:NAME_CHARACTERS]) + (own if shown != release.title else [])
 
 
 def _inner_extension(release: Unlabelled) -> str:

@@ -112,8 +112,9 @@ def _ask_for_provider(given: Mapping[str, Any]) -> Provider:
     values = dict(given)
     while True:
         values["host"] = ask("Your provider's host", lambda host: Provider(host=host).host, values.get("host", ""))
-        values["tls"] = given["tls"] and confirm("Use TLS")
-        values["port"] = ask_number("Port", 1, 65535, given.get("port", 563 if values["tls"] else 119))
+        tls = given["tls"] and confirm("Use TLS")
+        port = (values if tls == values["tls"] else given).get("port", 563 if tls else 119)  # A retry keeps its port.
+        values |= {"tls": tls, "port": ask_number("Port", 1, 65535, port)}
         values["username"] = ask("Username", str, values.get("username", ""))
         values["password"] = values["username"] and (given.get("password") or ask_secret("Password"))
         try:
@@ -142,7 +143,7 @@ def _ask_for_groups(provider: Provider) -> list[str]:
     active = _all_groups(provider)
     offers = suggest(active)
     terminal.say()
-    terminal.say(f"The provider has {len(active):,} groups. The largest on each topic:")
+    terminal.say(f"The provider has {terminal.counted(len(active), 'group')}. The largest on each topic:")
     rows = ((number, each.group, each.articles, each.topic) for number, each in enumerate(offers, 1))
     terminal.table([("", "Group", "Articles", "Topic"), *rows])
     terminal.say("Give numbers, names or wildcards, the most important first. /WORD looks for more.")

@@ -17,7 +17,7 @@ def ask(question: str, parse: Callable[[str], T], default: str = "") -> T:
     while True:
         answer = _read(input, f"{question} [{default}]: " if default else f"{question}: ")
         try:
-            return parse(answer.strip() or default)
+            return parse(answer.removeprefix("\ufeff").strip() or default)
         except ValueError as error:
             terminal.say(f"  {error}")
 

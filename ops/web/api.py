@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 from flask import Blueprint, Response, request
 
 from ops.site import Site
-from ops.web.searches import FUNCTIONS, read_search
+from ops.web.searches import FUNCTIONS, read_parameters, read_search
 from protocol import newznab
 from protocol.entry import Entry, format_id, parse_id
 from protocol.newznab import ApiError, Links
@@ -35,11 +35,11 @@ def api_routes(site: Site, key: str) -> Blueprint:
         function = _function()
         if function == "caps":
             return _cacheable(newznab.caps(adult))
-        if not hmac.compare_digest(request.args.get("apikey", "").encode(), key.encode()):
+        if not hmac.compare_digest(_parameters().get("apikey", "").encode(), key.encode()):
             raise ApiError(100, "Incorrect user credentials", 401)
         match function:
             case _ if function in FUNCTIONS:
-                return _search(catalog, read_search(function, request.args, adult), key)
+                return _search(catalog, read_search(function, _parameters(), adult), key)
             case "get":
                 return nzb_response(*_found(catalog.get(_release())))
             case "details":
@@ -113,13 +113,13 @@ def _search(catalog: Catalog, query: Query | None, key: str) -> Response:
 
 def _nfo(entry: Entry, key: str) -> Response:
     text = _found(entry.findings.nfo if entry.findings else None)
-    if request.args.get("raw") == "1":
+    if _parameters().get("raw") == "1":
         return _cacheable(text.encode(), "text/plain; charset=utf-8")
     return _cacheable(newznab.feed([entry], 0, 1, _links(key), description=text))
 
 
 def _links(key: str, **offsets: int) -> Links:
-    asked, api = request.args.to_dict(), f"{request.url_root}api"
+    asked, api = _parameters(), f"{request.url_root}api"
     paging = {relation: f"{api}?{urlencode(asked | {'offset': offset})}" for relation, offset in offsets.items()}
     credentials = urlencode({"apikey": key})
     return Links(request.url_root, lambda guid: f"{api}?t=get&id={guid}&{credentials}", _page_url(), paging)
@@ -129,12 +129,16 @@ def _page_url() -> str:
     return f"{request.url_root}release/"
 
 
+def _parameters() -> dict[str, str]:
+    return read_parameters(request.args.items(multi=True))
+
+
 def _function() -> str:
-    return request.args.get("t", "").lower()
+    return _parameters().get("t", "").lower()
 
 
 def _release() -> int:
-    text = request.args.get("id") or request.args.get("guid")
+    text = _parameters().get("id") or _parameters().get("guid")
     if not text:
         raise ApiError(200, "Missing parameter (id)")
     return _found(parse_id(text))

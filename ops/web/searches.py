@@ -1,7 +1,7 @@
 """What a Newznab client's search asks for. An empty parameter is absent, and an unknown one is ignored."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from protocol.categories import AUDIO, BOOKS, MOVIES, TV
@@ -13,12 +13,26 @@ from storage.catalog import MOST_OFFSET, Query
 FUNCTIONS = {"search": (), "tvsearch": (TV,), "movie": (MOVIES,), "music": (AUDIO,), "book": (BOOKS,)}
 
 _WORDS = ("q", "artist", "album", "track", "author", "title")
-_UNKNOWN_IDS = ("tvdbid", "rid", "rageid", "tvmazeid", "tmdbid", "traktid", "doubanid")
+_FOREIGN_ID = re.compile(r"(\w+db|r|rage|tvrage|tvmaze|trakt|douban|mal|anilist)id")
+_LISTS = ("cat", "group")
+_HUGE = 10**15
+
+
+def read_parameters(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """By their names in lower case. A repeated list adds up; of anything else the first counts."""
+    given: dict[str, str] = {}
+    for written, value in pairs:
+        name = written.lower()
+        if name in _LISTS and name in given:
+            given[name] += f",{value}"
+        elif value.strip():
+            given.setdefault(name, value.strip())
+    return given
 
 
 def read_search(function: str, parameters: Mapping[str, str], adult: bool) -> Query | None:
     """None if it asks for an id that nothing here has."""
-    given = {name: value.strip() for name, value in parameters.items() if value.strip()}
+    given = dict(parameters)
     for name in ("minage", "minsize", "maxsize"):  # Prowlarr fills these from the wrong value.
         if given.get(name) == given.get("maxage"):
             given.pop(name, None)
@@ -52,13 +66,13 @@ def read_search(function: str, parameters: Mapping[str, str], adult: bool) -> Qu
         adult=adult,
         locked=given.get("password") == "1",
     )
-    if query.imdb is None and any(name in given for name in _UNKNOWN_IDS):
+    if query.imdb is None and any(map(_FOREIGN_ID.fullmatch, given)):
         return None
     is_search = query.text.strip("*") or query.min_age or (query.season, query.episode, query.imdb) != (None,) * 3
     return replace(query, feed=not is_search)
 
 
 def _number(name: str, text: str) -> int:
-    if not re.fullmatch("[0-9]{1,15}", text):
+    if not re.fullmatch("[0-9]+", text):
         raise ApiError(201, f"Incorrect parameter ({name})")
-    return int(text)
+    return min(int(text.lstrip("0")[:16] or 0), _HUGE)

@@ -3,12 +3,15 @@
 import errno
 import io
 import socket
+import string
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Never
+from urllib.parse import quote
+from wsgiref.types import WSGIEnvironment
 
 from flask import Flask
 from gevent.pool import Pool
@@ -85,6 +88,12 @@ class _Handler(WSGIHandler):
     def read_requestline(self) -> str:
         self._client.allowance = REQUEST_MAX_BYTES
         return super().read_requestline()
+
+    def get_environ(self) -> WSGIEnvironment:
+        """Werkzeug fails on a query with raw bytes that are not UTF-8, but not on escaped ones."""
+        environ = super().get_environ()
+        environ["QUERY_STRING"] = quote(environ["QUERY_STRING"], string.punctuation, "latin-1")
+        return environ
 
     def write(self, data: bytes) -> None:
         with self._client.stalling():

@@ -1,6 +1,7 @@
 """The requests that Sonarr, Radarr, Prowlarr, NZBHydra and FlexGet make, and what they need of the answers."""
 
 import re
+import socket
 import subprocess
 import time
 from contextlib import closing
@@ -103,6 +104,10 @@ def attributes(item):
         (f"t=search&minsize=2000000000&{HYDRA}", {FILM}),
         (f"t=search&q=ferry&{HYDRA}", {FILM, LOCKED}),
         ("t=search&q=ferry&password=0", {FILM}),
+        # People's own scripts.
+        ("t=search&Q=ferry", {FILM}),
+        (f"t=search&q=ferry&limit={'9' * 5000}", {FILM}),
+        *((f"t=tvsearch&{name}=4", set()) for name in ("TVDBID", "anidbid", "tvrageid")),
         # FlexGet.
         ("t=tvsearch&extended=1&q=Tin Orchard&ep=3&season=1", {NEXT}),
         ("t=movie&extended=1&imdbid=0012345", {FILM}),
@@ -112,6 +117,18 @@ def test_requests(get, query, expected):
     answer = ask(get, query)
     assert set(titles(answer)) == expected
     assert xml(answer).find("channel/{*}response").get("total") == str(len(expected))
+
+
+def test_repeated_categories_add_up(get):
+    assert set(titles(get(f"/api?t=search&cat=2000&cat=7000&apikey={KEY}&"))) == {FILM, BOOK}
+
+
+@pytest.mark.parametrize(("path", "status"), [("/api", b"200"), ("/", b"303"), ("/healthz", b"200")])
+def test_a_query_may_hold_raw_bytes(get, path, status):
+    address = urlsplit(get.url)
+    with socket.create_connection((address.hostname, address.port)) as client, client.makefile("rb") as answer:
+        client.sendall(f"GET {path}?t=search&apikey={KEY}&q=caf\xe9 HTTP/1.0\r\n\r\n".encode("latin-1"))
+        assert answer.read().split()[1] == status
 
 
 def test_caps_offer_what_clients_look_for(get):

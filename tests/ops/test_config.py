@@ -72,6 +72,12 @@ def test_ages():
     assert list(map(parse_age, ["0", "90m", "1.5 d", "All"])) == [0, 5400, 129_600, None]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_api_key_is_read_as_an_editor_saves_it(tmp_path, encoding):
+    (tmp_path / "api_key").write_text("sésame\r\n", encoding)
+    assert api_key(tmp_path, load(tmp_path, {})) == "sésame"
+
+
 def test_the_api_key_is_made_once_and_kept_private(tmp_path):
     config = loaded(tmp_path, "")
     assert api_key(tmp_path, config) == api_key(tmp_path, config) != ""

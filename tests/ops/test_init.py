@@ -12,6 +12,7 @@ from ops import config
 from ops.commands.init import init
 from ops.errors import Problem
 from ops.setup.estimate import WEEK, estimate
+from ops.setup.questions import confirm
 from ops.setup.suggestions import suggest
 from ops.simulator.posts import GROUP, overview_row
 from protocol.nntp import Chunk, Marks
@@ -80,6 +81,17 @@ def test_only_force_replaces_and_it_keeps_a_copy(run, home):
         run(groups=[TV])
     assert run(groups=[TV], force=True).index.groups == [TV]
     assert [(copy.read_bytes(), copy.stat().st_mode & 0o777) for copy in home.glob("*.bak")] == [(before, 0o600)]
+
+
+def test_a_file_of_answers_may_begin_with_a_byte_order_mark(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\ufeffyes\r\n"))
+    assert confirm("Go on")
+
+
+def test_another_try_keeps_the_port(run, provider, monkeypatch):
+    answers = [provider.host, str(provider.port), "reader", "wrong", "yes", "", "", "", "secret", "", "", "", ""]
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(answers) + "\n"))
+    assert run(host=None, port=None, username=None, password=None).providers[0].port == provider.port
 
 
 def test_it_asks_again_until_the_answers_work(run, provider, monkeypatch, capsys):

@@ -16,18 +16,21 @@ SHED = "Ilses.Agents.of.S.H.E.D.S01E02.720p"
 DOUBLE, PACK = "Salt.&.Tin.S02E03E04.720p", "Salt.and.Tin.2024.S02.1080p"
 POSSESSIVE, ACCENTED, SPELLED = "Greta.s.O.Hara.4.50.720p", "Smørrebrød.Straße.Æon.Café.720p", "Gruene.Moewe.720p"
 ANIME, HIDDEN, LOCKED = "[Wicket] Tidal Kettle - 005 [720p]", "a8Kq2ZxLm0PwT7vB", "Locked.Dovecote.720p"
+ELIDED, SEALED, ADULT = "L'Heure.Bleue.com.S03E24", "b7Jp1YwKn9QvS6uC", "c6Ho0XvJm8RuR5tD"
 
 
 @pytest.fixture(scope="module")
 def find(new_database):
     url = new_database()
     with closing(Database(lambda: url)) as database:
-        add_releases(database, [SHED, DOUBLE, PACK, POSSESSIVE, SPELLED, ANIME, "Ferry.XXX.720p"])
+        add_releases(database, [SHED, DOUBLE, PACK, POSSESSIVE, SPELLED, ANIME, "Ferry.XXX.720p", ELIDED])
         add_releases(
             database,
             [
                 {"title": ACCENTED, "words": "smørrebrød strasse æon cafe 720p"},  # As they used to be stored.
                 {"title": HIDDEN, "readable": False},
+                {"title": SEALED, "readable": False, "findings": {"passworded": True}},
+                {"title": ADULT, "readable": False, "groups": ["alt.binaries.erotica"]},
                 {"title": LOCKED, "findings": {"passworded": True}},
                 {"title": "Opened.Dovecote", "findings": {"passworded": True}, "password": "sesame"},
                 {"title": "Broken.Dovecote", "repairable": False},
@@ -64,6 +67,10 @@ def find(new_database):
         (f"{HIDDEN}.part01.rar", {HIDDEN}),
         (HIDDEN[:-1], set()),
         ("c=5040", set()),
+        ("24", set()),
+        ("Heure 24", set()),
+        ("Heure Bleue S03 E24", {ELIDED}),
+        ("LHeure Bleuecom", {ELIDED}),
     ],
 )
 def test_titles_are_found_as_clients_write_them(find, text, titles):
@@ -77,6 +84,11 @@ def test_what_is_withheld_is_found_only_on_request(find):
     assert find("dovecote", [State.GARBAGE]) == {"Spam.Dovecote"}
     assert (find("ferry"), find(categories=[6000]), find("ferry", adult=True)) == (set(), set(), {"Ferry.XXX.720p"})
     assert HIDDEN not in find() | find(HIDDEN, categories=[5000])
+
+
+def test_an_exact_name_is_no_way_round_what_is_withheld(find):
+    assert find(SEALED) | find(ADULT) | find(ADULT, KEPT_STATES) == set()
+    assert find(SEALED, locked=True) | find(ADULT, adult=True) == {SEALED, ADULT}
 
 
 def test_no_text_is_syntax(find):

@@ -6,7 +6,7 @@ SELECT release
                    AND state || '' = 'pending'
                  LIMIT 100) AS named,
        LATERAL (SELECT * FROM listings WHERE release = id OFFSET 0) AS listing
- WHERE category = ANY(%(categories)s)
+ WHERE category = ANY(%(categories)s) AND (%(locked)s OR NOT locked)
    AND size BETWEEN %(min_size)s AND %(max_size)s AND posted BETWEEN %(posted_from)s AND %(posted_to)s
    AND coalesce(terms @@ %(tags)s::tsquery, true)
  ORDER BY posted DESC, release DESC;

@@ -81,6 +81,15 @@ def test_named_history_cannot_flood_the_feed(indexer, poller, monkeypatch):
     assert sorted(title[:4] for title in poller.news()) == ["Fres", "Late", "Late"]
 
 
+def test_named_history_cannot_crowd_out_a_post_since_the_group_was_added(indexer, poller, monkeypatch):
+    monkeypatch.setattr(announcing, "MOST_LATE", 2)
+    recent = {"title": "Recent", "first": int(time.time()) - 2 * DAY, "readable": False}
+    add_releases(indexer.database, [recent, *({"title": f"Late.{n}", "readable": False} for n in range(7))])
+    poller.news()
+    indexer.sql("UPDATE releases SET name = title WHERE NOT readable")
+    assert "Recent" in poller.news()
+
+
 def test_new_rules_label_everything_again_and_announce_nothing(indexer, poller, monkeypatch):
     before = indexer.sql("SELECT * FROM listings ORDER BY release")
     indexer.sql("UPDATE listings SET category = 0, terms = ''")
