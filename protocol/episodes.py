@@ -6,11 +6,11 @@ from typing import NamedTuple
 MOST_NUMBERS = 100  # A longer run is no list of episodes.
 
 _NUMBERED = re.compile(
-    r"""\b(?:
+    r"""(?=[st\d])\b(?:
         s(?P<season>\d{1,4})[ .x-]?ep?(?P<episode>\d{1,4})
             (?:(?:[ .+&-]?(?:s\d{1,4})?e|-(?=\d{1,3}\b(?!\.\d\b|[ .]?bit)))(?P<last>\d{1,4}))*(?:v\d|[a-d])?
       | (?P<season_x>\d{1,2})x(?!26[45]\b)(?P<episode_x>\d{2,3})(?:(?:-|-\d{1,2}x|x)(?!26[45])(?P<last_x>\d\d))*
-      | (?:(?<!26[45]-)s(?=\d\d|\d[ .]?(?:-\ \d|d\d|\d{3,4}p|complete))
+      | (?:s(?<!26[45]-s)(?=\d\d|\d[ .]?(?:-\ \d|d\d|\d{3,4}p|complete))
           |(?:season|seizoen|staffel|saison|temporada|stagione|series)[ .]?)
             (?P<pack>\d{1,2})(?:-s?(?P<last_pack>\d{1,2}))?(?:[ .]?(?:d|disc|dvd)\d\d?)?
             (?:(?:\ -\ (?=\d\d)|[ .,-]+(?:episode|ep|folge|aflevering|afl)[ .]*)
@@ -19,7 +19,7 @@ _NUMBERED = re.compile(
     re.X,
 )
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", "0[1-9]|1[012]", r"[012]\d|3[01]"
-_DAILY = re.compile(rf"\b(?:({_YEAR})([ .-]?)({_MONTH})\2({_DAY})|({_DAY})[.-]({_MONTH})[.-]({_YEAR}))\b")
+_DAILY = re.compile(rf"(?=[0-3])\b(?:({_YEAR})([ .-]?)({_MONTH})\2({_DAY})|({_DAY})[.-]({_MONTH})[.-]({_YEAR}))\b")
 _RUN = rf"(?!{_YEAR}\b)(\d{{2,4}})(?:[-~]e?(\d{{2,4}}))?(?:v\d)?\b"
 # A number after a dash belongs to the title if words and another such number follow.
 _ABSOLUTE = re.compile(rf"(?:[ .]-[ .](?!\d+ \w.* - \d)|\b(?:e|(?:ep|episode|folge)[ .]*)){_RUN}(?!-|\.\d\b)")

@@ -125,7 +125,7 @@ def _guess(name: Name, grouped: int, extension: str, spotted: int, *, is_film_li
     """A category, or a parent that is yet to be narrowed down. Any video passes for a film here."""
     if spotted and parent_of(spotted) not in (ADULT, OTHER):
         return spotted
-    if name.is_video and not (parent_of(grouped) == BOOKS and name.source == "WEBRip" and not name.resolution):
+    if name.is_video and (name.resolution or name.source != "WEBRip" or parent_of(grouped) != BOOKS):
         return 3020 if "video" in name.hints and not name.episodes and _MUSIC_VIDEO.search(name.text) else MOVIES
     inside = marks.BY_EXTENSION.get(extension, 0)
     named = name.hinted() if name.hints else 0
