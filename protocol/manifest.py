@@ -16,11 +16,12 @@ class Origin(StrEnum):
 class Manifest(msgspec.Struct, frozen=True):
     id: int
     source: Origin
-    time: int  # Of two that name one release, the earlier counts.
+    time: int
     name: str
     password: str = ""
     description: str = ""
     category: int = 0
+    place: int = 0  # A spot's. Of two that name one release the earlier counts: by this, and then by time.
 
     # Set once it is stored.
     release: int = 0

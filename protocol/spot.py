@@ -67,6 +67,7 @@ class Spot(msgspec.Struct, frozen=True):
     signer: int = 0
     title: str = ""
     category: int = 0
+    place: int = 0  # In the order of arrival. Its time is only what its poster says.
     tries: int = 0
 
 
@@ -102,7 +103,7 @@ def rows_of(overview: bytes) -> Iterator[Row]:
     """Lines that name no article are left out."""
     for line in overview.split(b"\n"):
         number, subject, poster, date, identifier = [*line.split(b"\t", 5), *[b""] * 4][:5]
-        if number.isdigit() and len(number) <= 18 and (message_id := _MESSAGE_ID.search(identifier)):
+        if number.isdigit() and len(number) <= 18 and (message_id := _MESSAGE_ID.fullmatch(identifier.strip())):
             yield Row(int(number), _time_of(date), message_id[1].decode(), subject, poster)
 
 
@@ -115,7 +116,7 @@ def read_row(row: Row, now: int) -> tuple[Spot, Disposal | None]:
             return Spot(key, Outcome.DISPOSAL), Disposal(spot_id(target[1].decode()), signed.signer, signed.time)
     elif title := clean_name(unescape(decode_header(signed.title))):
         time = min(signed.time, now)  # A date in the future would keep it ahead in the queue.
-        return Spot(key, Outcome.WAITING, row.message_id, time, signed.signer, title, signed.category), None
+        return Spot(key, Outcome.WAITING, row.message_id, time, signed.signer, title, signed.category, row.number), None
     return Spot(key, Outcome.MALFORMED), None
 
 

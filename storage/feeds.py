@@ -101,6 +101,8 @@ class Posted(msgspec.Struct, frozen=True):
     poster: str
     name: str | None
     named_by: str | None
+    words: list[str]
+    hints: list[str]  # Titles whose hash may be its title, or one of its words.
 
 
 class Announced(msgspec.Struct, frozen=True):
@@ -111,8 +113,8 @@ class Announced(msgspec.Struct, frozen=True):
 class Renaming(msgspec.Struct, frozen=True):
     id: int
     name: str | None
-    words: list[str]
-    old_words: list[str]
+    words: tuple[str, ...]
+    old_words: tuple[str, ...]
 
 
 class Feeds:
@@ -208,6 +210,10 @@ class Ledger:
     def count(self, tally: Counter[str]) -> None:
         if tally:
             self._session.run("feeds/add_tally", outcomes=list(tally), entries=list(tally.values()))
+
+
+def index_hashes(session: Session) -> None:
+    session.run("feeds/index_hashes")
 
 
 def take_leads(session: Session) -> list[tuple[list[Posted], list[Announced]]]:

@@ -48,7 +48,7 @@ class Manifests:
         self._session.run("manifests/pair", ids=[each.id for each in manifests], most=SUSPECTS_PER_LINK)
 
     def of(self, releases: Collection[int]) -> dict[int, list[Manifest]]:
-        """By release, oldest first."""
+        """By release, earliest first."""
         found = defaultdict(list)
         for row in self._session.rows("manifests/of", releases=list(releases)):
             found[row.release].append(_manifest(row))

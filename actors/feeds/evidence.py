@@ -24,24 +24,24 @@ _STOCK = re.compile(
 
 def renamings(releases: Sequence[Posted], entries: Sequence[Announced]) -> Iterator[tuple[Renaming, str]]:
     """For releases and entries that share a mark. Each renaming comes with its evidence."""
-    hashed = {digest: entry.title for entry in entries for digest in hashes_of(entry.title)}
     claims, namesakes = defaultdict(list), defaultdict(list)
     for entry in entries:
         claims[split_name(entry.file_name).stem.lower()].append(entry.title)
     for release in releases:
         namesakes[release.title.lower()].append(release)
+    is_whole = max(len(releases), len(entries)) < MOST_NAMESAKES
     for stem, alike in namesakes.items():
-        title: str | None
-        if stem in hashed:
-            title, evidence = hashed[stem], "hash"
-        elif stem not in claims:
-            continue
-        elif max(len(releases), len(entries)) < MOST_NAMESAKES and _is_unambiguous(alike, claims[stem]):
-            title, evidence = min(claims[stem]), "file_name"
-        else:
-            title, evidence = None, "withdrawn"
-        if title is None or is_name(title):
-            yield from ((_renaming(each, title), evidence) for each in alike if _changes(each, title))
+        by_file = min(claims[stem]) if is_whole and _is_unambiguous(alike, claims[stem]) else None
+        for release in alike:
+            title: str | None
+            if hashed := _hashed_titles(release):
+                title, evidence = hashed[0] if len(hashed) == 1 else None, "hash"
+            elif claims[stem]:
+                title, evidence = by_file, "file_name"
+            else:
+                continue
+            if (title is None or is_name(title)) and _changes(release, title):
+                yield _renaming(release, title), evidence if title else "withdrawn"
 
 
 def is_distinctive(stem: str) -> bool:
@@ -55,6 +55,14 @@ def is_distinctive(stem: str) -> bool:
     return len(own) > 2 or (len(own) == 2 and re.search(r"\d|\w-\w", stem) is not None)
 
 
+def _hashed_titles(release: Posted) -> list[str]:
+    """Those whose hash is its title, or else stands in its subjects beside the names of its files."""
+    titles = {digest: title for title in release.hints for digest in hashes_of(title)}
+    if own := titles.get(release.title.lower()):
+        return [own]
+    return list({titles[word] for word in release.words if word in titles})
+
+
 def _is_unambiguous(releases: Sequence[Posted], titles: Sequence[str]) -> bool:
     """Chance never repeats a random name, so that is a repost. A readable one may have occurred to two posters."""
     stem = releases[0].title
@@ -65,9 +73,10 @@ def _is_unambiguous(releases: Sequence[Posted], titles: Sequence[str]) -> bool:
 def _changes(release: Posted, title: str | None) -> bool:
     if release.named_by == "feed":
         return release.name != title
-    return release.named_by != "spot" and title not in (None, release.title)
+    is_vouched_for = release.named_by == "spot" or (release.named_by == "import" and is_name(release.name or ""))
+    return not is_vouched_for and title not in (None, release.title)
 
 
 def _renaming(release: Posted, title: str | None) -> Renaming:
     former = release.name if release.named_by == "feed" else None
-    return Renaming(release.id, title, words_of(title or ""), words_of(former or ""))
+    return Renaming(release.id, title, tuple(words_of(title or "")), tuple(words_of(former or "")))

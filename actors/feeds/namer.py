@@ -5,7 +5,7 @@ from typing import Never
 from actors.feeds import metrics
 from actors.feeds.evidence import renamings
 from storage.database import Database
-from storage.feeds import Feeds, rename, take_leads
+from storage.feeds import Feeds, index_hashes, rename, take_leads
 from storage.shelf import locked_shelf
 from supervision.actor import Actor, Bell
 
@@ -13,11 +13,15 @@ REST_SECONDS = 2.0
 
 
 class Namer(Actor[Never]):
+    patience_seconds = 1800.0  # Its first start indexes the whole catalog.
+
     def __init__(self, database: Database, recorded: Bell, shelved: Bell) -> None:
         super().__init__()
         self._database, self._recorded, self._shelved = database, recorded, shelved
 
     def on_start(self) -> None:
+        with self.state("indexing"), locked_shelf(self._database) as shelf:
+            index_hashes(shelf.session)
         self._recorded.listen(self)
         self._shelved.listen(self)
 
@@ -26,11 +30,11 @@ class Namer(Actor[Never]):
             return REST_SECONDS
         with self.state("naming"), locked_shelf(self._database) as shelf:
             met = take_leads(shelf.session)
-            found = shelf.compute(lambda: [each for pair in met for each in renamings(*pair)])
+            found = shelf.compute(lambda: dict(each for pair in met for each in renamings(*pair)))
             if found:
-                rename(shelf.session, [renaming for renaming, _ in found])
-                shelf.request_reviews([renaming.id for renaming, _ in found])
-        for _, evidence in found:
+                rename(shelf.session, list(found))
+                shelf.request_reviews([renaming.id for renaming in found])
+        for evidence in found.values():
             metrics.NAMES.labels(evidence).inc()
         if found:
             self._shelved.ring()

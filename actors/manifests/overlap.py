@@ -17,7 +17,7 @@ from protocol.segments import ids_of, without
 class Holding:
     entry: Entry
     sightings: list[Sighting]
-    manifests: list[Manifest]  # Oldest first.
+    manifests: list[Manifest]
 
     @cached_property
     def ids(self) -> set[bytes]:
@@ -36,9 +36,17 @@ def are_one(own: Holding, other: Holding) -> bool:
         return False
     if not other.manifests:
         return 2 * shared > len(other.ids) and not yields_to(own, other)
-    earlier, later = sorted((own, other), key=lambda each: each.manifests[0].time)
+    earlier, later = (own, other) if _precedes(own, other) else (other, own)
     may_add = shared == len(later.ids) or any(each.source is Origin.IMPORT for each in later.manifests)
     return may_add and 2 * shared > max(len(earlier.ids), len(later.ids))
+
+
+def _precedes(one: Holding, other: Holding) -> bool:
+    """A copy of a spot can claim any time, but cannot have reached the server first."""
+    places = [[each.place for each in holding.manifests if each.source is Origin.SPOT] for holding in (one, other)]
+    times = [[each.time for each in holding.manifests] for holding in (one, other)]
+    own, others = places if all(places) else times
+    return min(own) <= min(others)
 
 
 def yields_to(own: Holding, other: Holding) -> bool:

@@ -46,9 +46,6 @@ class Inspector(Actor[Never]):
 
     def on_tick(self) -> float:
         if self._post.disk.is_full or not (spots := self._spots.claim(self._process, SPOTS_AT_ONCE)):
-            # Without probing, nobody else joins a spot's release with the headers that come after it.
-            with self.state("joining"):
-                joining.join_due(self._post.database)
             return REST_SECONDS
         heads = self._fetch("HEAD", [spot.message_id for spot in spots], HEAD_MAX_BYTES)
         with self.state("inspecting"):
@@ -130,9 +127,8 @@ def _draft(spot: Spot, details: Details, bodies: list[bytes | Outcome], rules: S
         return _outcome_of(error)
     title, password = split_password(spot.title)
     name, password = title or spot.title, nzb.password or password
-    made = draft(
-        Manifest(spot.id, Origin.SPOT, spot.time, name, password, details.description, spot.category), nzb, rules
-    )
+    manifest = Manifest(spot.id, Origin.SPOT, spot.time, name, password, details.description, spot.category, spot.place)
+    made = draft(manifest, nzb, rules)
     return made if made.sightings else Outcome.MALFORMED
 
 

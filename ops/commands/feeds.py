@@ -1,6 +1,7 @@
 """`feeds`: how the feeds are doing, or the entries that match."""
 
 import sys
+from dataclasses import replace
 
 from ops import terminal
 from ops.site import configured, opened
@@ -13,6 +14,8 @@ def feeds(words: list[str], as_json: bool, limit: int = 50) -> None:
     with opened(*configured()) as site:
         store = Feeds(site.database)
         found = store.search(words, limit) if words else store.health(LISTED_TROUBLES)
+    if isinstance(found, Health) and not (site.config.feeds.urls or site.config.feeds.opml):
+        found = replace(found, feeds=0, failing=0, dead=0, pages=0, troubles=[])  # No poller runs to strike them off.
     if as_json:
         terminal.say_json(found)
     elif isinstance(found, Health):

@@ -10,6 +10,7 @@ CREATE TABLE manifests (
     password    text NOT NULL,
     description text NOT NULL,
     category    integer NOT NULL,
+    place       bigint NOT NULL,
     segments    bigint NOT NULL
 );
 CREATE INDEX manifests_release ON manifests (release);
@@ -65,6 +66,7 @@ CREATE TABLE spot_groups (
     back      bigint NOT NULL,
     next      bigint NOT NULL,
     high      bigint NOT NULL,
+    surveys   integer NOT NULL DEFAULT 1,
     polled_at timestamptz NOT NULL DEFAULT now()
 );
 
@@ -74,6 +76,7 @@ CREATE TABLE spots (
     time       bigint NOT NULL,
     signer     bigint NOT NULL,  -- A hash of the poster's key.
     category   integer NOT NULL,
+    place      bigint NOT NULL,  -- The count of surveys, and below it the article's number.
     tries      integer NOT NULL DEFAULT 0,
     due_at     timestamptz NOT NULL DEFAULT now(),
     holder     bigint,  -- The process that inspects it.

@@ -74,10 +74,16 @@ CREATE TABLE feed_tallies (
 -- lock: so either the release's trigger sees the entry, or the entry's lead finds the release.
 CREATE TABLE feed_leads (marks integer[] NOT NULL);
 
-CREATE FUNCTION note_feed_leads(titles text[]) RETURNS void LANGUAGE sql SET search_path FROM CURRENT AS $$
+-- Those of a release's words that may be an MD5 or SHA-1, besides its title. See feeds/index_hashes.sql.
+CREATE FUNCTION hash_marks(title text, words tsvector) RETURNS integer[] LANGUAGE sql IMMUTABLE COST 1000 AS $$
+    SELECT array_agg(hashtext(word)) FROM unnest(tsvector_to_array(words)) AS word
+     WHERE octet_length(word) IN (32, 40) AND word ~ '^[0-9a-f]+$' AND word <> lower(title)
+$$;
+
+CREATE FUNCTION note_feed_leads(marks integer[]) RETURNS void LANGUAGE sql SET search_path FROM CURRENT AS $$
     INSERT INTO feed_leads
     SELECT array_agg(DISTINCT mark)
-      FROM unnest(titles) AS title, hashtext(lower(title)) AS mark
+      FROM unnest(marks) AS mark
      WHERE coalesce((SELECT true FROM feed_entries WHERE md5_mark = mark LIMIT 1),
                     (SELECT true FROM feed_entries WHERE sha1_mark = mark LIMIT 1),
                     (SELECT true FROM feed_entries WHERE stem_mark = mark LIMIT 1))
@@ -90,9 +96,9 @@ BEGIN
         RETURN NULL;
     END IF;
     IF TG_OP = 'INSERT' THEN
-        PERFORM note_feed_leads(ARRAY(SELECT title FROM added));
+        PERFORM note_feed_leads(ARRAY(SELECT unnest(hashtext(lower(title)) || hash_marks(title, words)) FROM added));
     ELSE
-        PERFORM note_feed_leads(ARRAY[NEW.title]);
+        PERFORM note_feed_leads(hashtext(lower(NEW.title)) || hash_marks(NEW.title, NEW.words));
     END IF;
     RETURN NULL;
 END
@@ -101,3 +107,7 @@ CREATE TRIGGER lead_from_added AFTER INSERT ON releases REFERENCING NEW TABLE AS
     FOR EACH STATEMENT EXECUTE FUNCTION lead_from_releases();
 CREATE TRIGGER lead_from_retitled AFTER UPDATE OF title, rule ON releases
     FOR EACH ROW WHEN (OLD.title <> NEW.title OR OLD.rule <> NEW.rule) EXECUTE FUNCTION lead_from_releases();
+-- The name that is taken back may have covered a feed's.
+CREATE TRIGGER lead_from_unnamed AFTER UPDATE OF named_by ON releases
+    FOR EACH ROW WHEN (OLD.named_by IN ('spot', 'import') AND NEW.named_by IS DISTINCT FROM OLD.named_by)
+    EXECUTE FUNCTION lead_from_releases();

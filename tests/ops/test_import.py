@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from actors.manifests.joining import join_due
 from ops.commands.importing import import_
+from ops.commands.regroup import regroup
 from ops.errors import Problem
 from ops.simulator import contents
-from ops.simulator.posts import Style, Upload
+from ops.simulator.posts import GROUP, Style, Upload
 from protocol.bodies.posted_nzb import read_nzb
 from protocol.entry import KEPT_STATES
 from protocol.release import DAY
@@ -99,6 +100,25 @@ def test_what_the_index_also_reads_is_not_doubled(load, indexer, provider, uploa
     assert [(it.title, it.state) for it in indexer.catalog()] == [(name[:-4], "listed") for name in sorted(nzbs)]
     assert_holds(indexer.catalog(), [plain, hidden, holed, scattered])
     assert all(map(Catalog(indexer.database).get, ids))
+
+
+def test_headers_that_come_later_are_joined_without_probing_or_spots(load, indexer, provider, uploader):
+    uploads = [uploader.rar_set(START), uploader.random_set(START)]
+    load({f"Early Bird {number}.nzb": contents.nzb(upload.articles) for number, upload in enumerate(uploads)})
+    post(provider, uploads)
+    with indexer.running(roles=("index",)):
+        indexer.wait_until(lambda: indexer.sql("SELECT count(*) FROM merges") == [(2,)])
+    assert [it.title for it in indexer.catalog()] == ["Early Bird 0", "Early Bird 1"]
+    assert_holds(indexer.catalog(), uploads)
+
+
+def test_regroup_leaves_alone_what_only_an_nzb_brought(load, indexer, provider, uploader):
+    mixed = Upload(None, uploader.rar_set(START).articles + uploader.book(START - 9 * DAY).articles)
+    load({"Mixed Bag.nzb": contents.nzb(resubjected(mixed, lambda _: b"x1 (1/1)"))})
+    post(provider, [uploader.rar_set(START)])
+    before = indexer.sync()
+    regroup(GROUP, None, None)
+    assert indexer.catalog() == before
 
 
 def test_half_an_upload_waits_for_its_other_half(load, indexer, provider, uploader):

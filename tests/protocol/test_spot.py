@@ -2,6 +2,7 @@ import re
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from ops.simulator import contents
 from ops.simulator.posts import head_of, overview_row
@@ -73,6 +74,11 @@ def test_forgeries(posted):
     assert verify(row._replace(subject=b"x" * 5000)) is Outcome.OVERSIZED
 
 
+def test_a_signature_counts_only_for_the_whole_message_id(posted):
+    for disguise in (f"x<{posted.message_id}", f"{posted.message_id}>x", f"x@y> <{posted.message_id}"):
+        assert not list(rows_of(overview_row(replace(posted, message_id=disguise, subject=b"Stolen"), 1)))
+
+
 def test_an_nzb_comes_back_from_several_articles(uploader):
     articles = uploader.rar_set(NOW, parts=60).articles
     *parts, posted = SpotPoster().spot(
@@ -109,7 +115,8 @@ def test_damage_never_raises_anything_else(posted):
 @pytest.mark.parametrize(
     ("kind", "subs", "category"),
     [(1, "a09z00", 2040), (1, "a0b4", 5030), (1, "a09z01d29", 5070), (1, "a5d31", 7030), (1, "a9d23z0", 6000),
-     (2, "a00z03", 3030), (2, "a0", 3010), (3, "a12", 1000), (3, "a00", 4050), (4, "a01", 4030)],
+     (2, "a00z03", 3030), (2, "a0", 3010), (3, "a12", 1000), (3, "a00", 4050), (4, "a01", 4030),
+     (1, "a14z00", 2060), (1, "a15z00", 2045), (1, "a15z01", 5045), (1, "a11", 7020), (1, "a12z04", 8010)],
 )  # fmt: skip
 def test_categories(kind, subs, category):
     assert category_of(kind, subs) == category

@@ -1,1 +1,1 @@
-SELECT * FROM manifests WHERE release = ANY(%(releases)b::bigint[]) ORDER BY time, id;
+SELECT * FROM manifests WHERE release = ANY(%(releases)b::bigint[]) ORDER BY place, time, id;

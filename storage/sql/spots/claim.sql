@@ -5,4 +5,4 @@ UPDATE spots SET holder = %(process)s
      WHERE outcome = 'waiting' AND due_at <= now()
        AND (holder IS NULL OR holder = %(process)s OR holder NOT IN (SELECT id FROM live_processes))
      ORDER BY time DESC LIMIT %(limit)s FOR UPDATE SKIP LOCKED))
-RETURNING id, outcome, message_id, time, signer, title, category, tries;
+RETURNING id, outcome, message_id, time, signer, title, category, place, tries;

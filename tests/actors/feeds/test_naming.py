@@ -5,7 +5,8 @@ import pytest
 
 from actors.feeds.evidence import is_distinctive
 from ops.simulator.feeds import News, announcing, posted_as, rss
-from ops.simulator.posts import GROUP
+from ops.simulator.posts import GROUP, Style
+from protocol.feeds import hashes_of
 from tests.feeds import poll, polling
 from tests.harness import post
 
@@ -42,6 +43,34 @@ def test_exact_evidence_names_a_release_whichever_came_first(indexer, provider, 
     assert indexer.sql("SELECT count(*) FROM releases WHERE named_by = 'feed' AND found_words @@ 'heron'") == [(4,)]
 
 
+@pytest.mark.parametrize("first", ["entry", "release"])
+def test_a_hash_in_the_place_of_the_title_names_too(indexer, provider, uploader, server, first):
+    names = [f"Brass.Heron.S01E0{number}.720p.HDTV.x264-MOSSY" for number in range(4)]
+    tags = [hashes_of(names[0])[0], hashes_of(names[1])[1].upper(), hashes_of(names[2])[0], hashes_of(names[3])[1]]
+    stems = ["kQ7xZp2mWv9LrT4c", "mossy-heron", hashes_of("unknown")[0], "zX8qPw3nVb6KdJ2f"]
+    urls = [server.add("/a", rss(list(map(News, names))))]
+    if first == "entry":
+        poll(indexer, urls)
+    for tag, stem, style in zip(tags, stems, Style, strict=False):
+        files = style.templates(tag, {f"{stem}.part1.rar": 3, f"{stem}.part2.rar": 2})
+        post(provider, [uploader.files(files, time.time() - 9000)])
+    indexer.sync()
+    poll(indexer, urls)
+    assert shown(indexer) == [(name, "listed") for name in names]
+    poll(indexer, [server.add("/b", rss([News(FILM, file_name=f"{stem}.rar", guid=stem) for stem in stems]))])
+    assert shown(indexer) == [(name, "listed") for name in names]
+
+
+def test_the_name_of_an_import_stays_unless_it_says_nothing(indexer, provider, uploader, server):
+    names = {"My Own Name": "Brass.Heron.S01E01.720p.HDTV.x264-MOSSY", "download": FILM}
+    upload(provider, uploader, *(hashes_of(title)[0] for title in names.values()))
+    indexer.sync()
+    for name, title in names.items():
+        indexer.sql("UPDATE releases SET name = %s, named_by = 'import' WHERE title = md5(%s)", name, title)
+    poll(indexer, [server.add("/a", rss(list(map(News, names.values()))))])
+    assert shown(indexer) == [("My Own Name", "listed"), (FILM, "listed")]
+
+
 def test_doubtful_evidence_names_nothing(indexer, provider, uploader, server):
     stems = ["kQ7xZp2mWv9LrT4c", "video", "mossy-brass.heron.103", "mossy-brass.heron.103", "zX8qPw3nVb6KdJ2f"]
     upload(provider, uploader, *stems)
@@ -64,10 +93,11 @@ def test_a_release_whose_title_changes_is_looked_up_again(indexer, provider, upl
     assert shown(indexer) == [(FILM, "listed")]
 
 
-def test_without_entries_releases_leave_no_leads(indexer, provider, uploader):
+def test_without_entries_releases_leave_no_leads_and_their_hashes_are_not_indexed(indexer, provider, uploader):
     upload(provider, uploader, "zX8qPw3nVb6KdJ2f")
     assert indexer.sync()
     assert not indexer.sql("SELECT 1 FROM feed_leads")
+    assert indexer.sql("SELECT to_regclass('releases_hashes')") == [(None,)]
 
 
 def test_the_demo_feed_names_what_it_posts(indexer, provider):

@@ -8,14 +8,16 @@ from msgspec.structs import replace
 from ops.commands.regroup import regroup
 from ops.errors import Problem
 from ops.simulator import contents, hidden
+from ops.simulator.feeds import FeedServer, News, posted_as, rss
 from ops.simulator.posts import GROUP, Style, Upload
 from ops.simulator.spots import SERIES, SPOTS_GROUP, SpotPoster, keep_spotting
 from protocol import spot as spot_protocol
 from protocol.entry import KEPT_STATES
+from protocol.feeds import hashes_of
 from protocol.release import DAY
 from storage.catalog import Catalog
 from storage.spots import Spots
-from tests.harness import assert_holds, post, wait_until
+from tests.harness import assert_holds, message_ids, post, wait_until
 
 TITLE = "De Glazen Boomgaard (2022)"
 START = time.time() - DAY
@@ -136,6 +138,32 @@ def test_of_two_spots_the_earlier_names_until_it_is_disposed_of(provider, upload
     provider.post([poster.disposal(first, START + 60)])
     assert [it.title for it in sync()] == ["Second"]
     assert_holds(sync(), [upload])
+
+
+@pytest.mark.parametrize("between", ["nothing", "sync", "renumbering"])
+def test_a_backdated_copy_neither_renames_nor_adds(provider, uploader, spot, sync, between):
+    upload, extra = uploader.random_set(START, groups=ELSEWHERE), uploader.book(START, parts=1, groups=ELSEWHERE)
+    if between == "renumbering":
+        provider.renumber(SPOTS_GROUP, 50_000)
+    spot(upload.articles)
+    if between != "nothing":
+        sync()
+    if between == "renumbering":
+        provider.renumber(SPOTS_GROUP, 7)
+    for title, articles in (("Copy", upload.articles), ("Laced", upload.articles + extra.articles)):
+        provider.post(SpotPoster(len(title)).spot(title, contents.nzb(articles), START - DAY))
+    assert {it.title: it.message_ids for it in sync()}[TITLE] == message_ids(upload)
+
+
+def test_a_feeds_name_comes_back_when_a_spot_is_disposed_of(provider, uploader, poster, spot, sync):
+    film = "Glass.Orchard.2022.1080p.BluRay.x264-WREN"
+    post(provider, [upload := posted_as(uploader, hashes_of(film)[0], START)])
+    with FeedServer() as server:
+        options = {"roles": ("index", "spots", "feeds"), "feeds": {"urls": [server.add("/a", rss([News(film)]))]}}
+        spotted = spot(upload.articles)
+        assert [it.title for it in sync(**options)] == [TITLE]
+        provider.post([poster.disposal(spotted, START + 60)])
+        assert [(it.title, it.state) for it in sync(**options)] == [(film, "listed")]
 
 
 def test_what_a_spot_says_survives_probes_merges_and_regroup(
