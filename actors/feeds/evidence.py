@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from actors.probe.naming import is_name
+from protocol.bodies.values import clean_name
 from protocol.feeds import hashes_of
 from protocol.names import fold, split_name
 from protocol.randomness import is_readable
@@ -40,6 +41,7 @@ def renamings(releases: Sequence[Posted], entries: Sequence[Announced]) -> Itera
                 title, evidence = by_file, "file_name"
             else:
                 continue
+            title = title and clean_name(title)
             if (title is None or is_name(title)) and _changes(release, title):
                 yield _renaming(release, title), evidence if title else "withdrawn"
 

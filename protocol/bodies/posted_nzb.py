@@ -1,8 +1,10 @@
 """Reads an NZB that someone else wrote."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from xml.parsers import expat
 
 from protocol.bodies.values import PostedFile, PostedNzb, PostedSegment, clean_name, clean_text
@@ -30,10 +32,9 @@ def read_nzb(data: bytes) -> PostedNzb:
     """A document that was cut gives the files that are whole. Raises ValueError, naming the cause."""
     if len(data) > NZB_MAX_BYTES:
         raise ValueError(f"the NZB exceeds {NZB_MAX_BYTES} bytes")
-    text = data.decode(_encoding(data), "replace").lstrip()
     document = _Document()
     try:
-        document.parse(text)
+        document.parse(_text_of(data).lstrip())
     except expat.ExpatError as error:
         if not document.is_complete:  # What follows the root is no concern of ours.
             raise ValueError(f"malformed XML: {error}") from error
@@ -53,15 +54,18 @@ def split_password(name: str) -> tuple[str, str]:
     return (f"{title.rstrip()}{after}".strip(), password) if closed else (name.strip(), "")
 
 
+def _text_of(data: bytes) -> str:
+    encoding = _encoding(data)
+    if codecs.lookup(encoding).name == "iso8859-1":  # Tools copy that from the format's example, and write UTF-8.
+        with suppress(UnicodeDecodeError):
+            return codecs.getincrementaldecoder("utf-8")().decode(data)  # It may be cut within a character.
+    return data.decode(encoding, "replace")
+
+
 def _encoding(data: bytes) -> str:
     """As XML 1.0 appendix F has it. expat would do this itself, but for no multi-byte encoding besides Unicode's."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data.startswith((b"<\0", b"\0<")):
-        return "utf-16-le" if data[0] else "utf-16-be"
-    declared = _DECLARED_ENCODING.match(data)
-    if declared is None:
-        return "utf-8-sig"
+    if not (declared := _DECLARED_ENCODING.match(data)):
+        return json.detect_encoding(data)
     name = declared[1].decode()
     try:
         # The declaration was just read as ASCII, so it cannot be right about an encoding that spells it otherwise.

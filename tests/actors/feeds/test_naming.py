@@ -71,6 +71,13 @@ def test_the_name_of_an_import_stays_unless_it_says_nothing(indexer, provider, u
     assert shown(indexer) == [("My Own Name", "listed"), (FILM, "listed")]
 
 
+def test_a_name_has_no_control_characters(indexer, provider, uploader, server):
+    title = FILM.replace("Idle", "I\x7fd\tle")
+    upload(provider, uploader, hashes_of(title)[0])
+    indexer.sync(roles=ROLES, feeds={"urls": [server.add("/a", rss([News(title)]))]})
+    assert shown(indexer) == [(FILM, "listed")]
+
+
 def test_doubtful_evidence_names_nothing(indexer, provider, uploader, server):
     stems = ["kQ7xZp2mWv9LrT4c", "video", "mossy-brass.heron.103", "mossy-brass.heron.103", "zX8qPw3nVb6KdJ2f"]
     upload(provider, uploader, *stems)

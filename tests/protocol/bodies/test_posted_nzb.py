@@ -22,6 +22,7 @@ def test_files_and_meta_are_read():
     [
         ("utf-8", "utf-8-sig", "Möwe"),
         ("iso-8859-1", "latin-1", "Möwe"),
+        ("iso-8859-1", "utf-8", "Möwe"),
         ("utf-16", "utf-16", "Möwe"),
         ("utf-16", "utf-16-be", "Möwe"),
         ("utf-16", "utf-8", "Möwe"),
