@@ -5,8 +5,9 @@ They need a `Stage`. Those in OUTSIDE touch only the provider and PostgreSQL, an
 
 import os
 import signal
+import socket
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import gevent
 import psutil
@@ -35,18 +36,33 @@ def for_a_while(stage):
 
 def provider_gone(stage, verbs=None):
     struck = midway(stage, verbs)
-    stage.provider.go_down()
-    for_a_while(stage)
-    stage.provider.come_back()
+    with _down(stage.provider):
+        for_a_while(stage)
     return struck
+
+
+@contextmanager
+def _down(provider):
+    """Its port stays reserved. A process that is just being forked may hold the old listener for a moment."""
+
+    def succeeds(action, *arguments):
+        with suppress(OSError):
+            action(*arguments)
+            return True
+
+    provider.go_down()
+    with socket.socket() as reservation:
+        reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        wait_until(lambda: succeeds(reservation.bind, (provider.host, provider.port)))
+        yield
+        provider.come_back()
 
 
 def provider_refusing(stage, verbs=None, line=None):
     struck, provider = midway(stage, verbs), stage.provider
     provider.refuse(line or stage.random.choice(["400 Service temporarily unavailable", "502 Too many source IPs"]))
-    provider.go_down()
-    provider.come_back()
-    logins = provider.commands["AUTHINFO"]
+    with _down(provider):
+        logins = provider.commands["AUTHINFO"]
     provider.wait_for(lambda: provider.commands["AUTHINFO"] > logins + 1, 60)
     for_a_while(stage)
     provider.refuse(None)

@@ -14,7 +14,6 @@ import sys
 import time
 import traceback
 from collections import Counter
-from functools import partial
 from random import Random
 
 from gevent.pool import Pool
@@ -52,7 +51,12 @@ def main():
     first = secrets.randbelow(10**6) if options.seed is None else options.seed
     seeds, struck = range(first, first + options.runs), Counter()
     with assembled() as company:
-        results = Pool(options.at_once).map(partial(soak_once, company, struck), seeds)
+        pool = Pool(options.at_once)
+        try:
+            runs = [pool.spawn(soak_once, company, struck, seed) for seed in seeds]
+            results = [run.get() for run in runs]
+        finally:  # After Ctrl-C too, the stages are taken down.
+            pool.kill()
     failed = [seed for seed, is_well in zip(seeds, results, strict=True) if not is_well]
     print(f"{len(seeds) - len(failed)} of {len(seeds)} runs ended as the calm one did.")
     print(f"{struck.total()} faults struck in mid-work: {dict(struck.most_common())}")
