@@ -1,6 +1,7 @@
 """A probe lane: keeps BODY commands in flight on one connection, and inspects what comes back."""
 
 from collections import deque
+from importlib import import_module
 
 from msgspec.structs import replace
 
@@ -35,6 +36,7 @@ class ProbeLane(Seat):
 
     def on_start(self) -> None:
         super().on_start()
+        import_module("protocol.bodies.sevenzip")  # Or several pool threads would meet at its patched import lock.
         self._tray.filled.listen(self)
 
     def work(self) -> bool:

@@ -17,6 +17,7 @@ import tempfile
 import traceback
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import gevent
@@ -77,6 +78,7 @@ def running():
 
 def _hatch(address):
     logs.configure(verbose=True)
+    import_module("protocol.bodies.sevenzip")
     runtime.prepare()
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address)
