@@ -1,33 +1,29 @@
 """What keeping a catalog costs."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from actors.cataloguer.labelling import label_all
 from ops.bench import rig
-from storage import backup, backup_file, retention
+from storage import retention
 
-RELEASES, PIECE_BYTES, LINKS = 200_000, 4096, 3
+SIZES, PIECE_BYTES, LINKS = (20_000, 200_000), 4096, 3
 
 
-def keeping(releases: int = RELEASES) -> None:
-    """backup, restore and retention of 200,000 releases with 4 KB of segments each"""
-    with rig.scratch_site() as site:
-        for statement in _filling(releases):
-            rig.value(site, statement)
-        label_all(site.database)
-        path = site.home / "catalog.backup"
-        with _timed("backup", releases), site.database.session() as session:
-            backup_file.save(path, backup.dump(session))
-        with _timed("restore", releases), site.database.session() as session, path.open("rb") as file:
-            backup.restore(session, backup_file.read(file), replace=True)
-        weight, tables = retention.weigh(site.database), rig.value(site, f"SELECT {rig.TABLE_BYTES}")
-        print(
-            f"file {path.stat().st_size / 1e6:,.0f} MB; tables {tables / 10**6:,.0f} MB, weighed as {weight / 1e6:,.0f}"
-        )
-        with _timed("retention of half", releases // 2):
-            sum(retention.enforce(site.database, retention.Limits(bytes=weight / 2)))
+def keeping() -> None:
+    """backup, restore and retention of 20,000 and 200,000 releases with 4 KB of segments each"""
+    for releases in SIZES:
+        with rig.scratch_site() as site:
+            for statement in _filling(releases):
+                rig.value(site, statement)
+            label_all(site.database)
+            path, tables = site.home / "catalog.backup", rig.value(site, f"SELECT {rig.TABLE_BYTES}")
+            saving, loading = rig.command(site, "backup", path), rig.command(site, "restore", "--replace", path)
+            limits, began = retention.Limits(bytes=retention.weigh(site.database) / 2), time.monotonic()
+            deleted = sum(retention.enforce(site.database, limits))
+            print(
+                f"{releases:7,} releases, {tables / 10**6:,.0f} MB, saved as {path.stat().st_size / 1e6:,.0f}:"
+                f" backup {saving}, restore {loading}, retention of {deleted:,} in {time.monotonic() - began:.1f} s"
+            )
 
 
 def _filling(releases: int) -> list[str]:
@@ -46,11 +42,3 @@ def _filling(releases: int) -> list[str]:
               FROM releases""",
         f"INSERT INTO links SELECT hashint8extended(id, n), id, 19676 FROM releases, generate_series(1, {LINKS}) AS n",
     ]
-
-
-@contextmanager
-def _timed(what: str, releases: int) -> Iterator[None]:
-    began = time.perf_counter()
-    yield
-    seconds = time.perf_counter() - began
-    print(f"{what}: {seconds:.1f} s, {releases / seconds:,.0f} releases a second", flush=True)

@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 
 import deflate
 
+from actors.cataloguer.labelling import label_all
 from actors.window.actor import BATCH_ARTICLES
 from actors.window.shelving import shelve
 from actors.window.window import Window, WindowSettings
@@ -22,7 +23,6 @@ from protocol.nntp import Chunk
 from protocol.overview import Priorities
 from protocol.release import DAY
 from storage.catalog import Catalog, Query
-from storage.groups import Groups
 from storage.lanes import Lane
 from storage.shelf import locked_shelf
 from supervision.actor import offload
@@ -73,12 +73,13 @@ def _stream(traffic: Traffic, total: int, steps: int) -> None:
         window, meter = Window(GROUP, Priorities([GROUP]), settings), _Meter(site)
         for headers in range(CHUNK_ROWS, total + 1, CHUNK_ROWS):
             last = FIRST_NUMBER + headers - 1
-            offload(window.read, Chunk(last - CHUNK_ROWS + 1, last, True, bytearray(pipe.recv_bytes())))
+            offload(window.read, Chunk(last - CHUNK_ROWS + 1, last, True, pipe.recv_bytes()))
             if window.is_full or headers == total:
                 with locked_shelf(site.database) as shelf:
                     shelve(offload(window.flush), shelf)
             if headers % (total // steps) == 0:
                 meter.report(headers)
+        label_all(site.database)
         stored = rig.value(site, f"SELECT (SELECT {rig.TABLE_BYTES}) / sum(segments) FROM releases")
         print(f"{rig.value(site, 'SELECT count(*) FROM releases'):,} releases; {stored:.1f} bytes a segment, all told")
 
@@ -96,7 +97,7 @@ def groups() -> None:
             meter = _Meter(site)
             for done in range(1, ROUNDS + 1):
                 headers = done * GROUPS * ROUND_ROWS
-                while _headers_read(site) < headers:
+                while rig.headers_read(site) < headers:
                     tree.watch(1)
                 meter.report(headers)
                 pipe.send("more")
@@ -127,7 +128,7 @@ def lanes() -> None:
         toml = rig.provider_toml(rig.receive(pipe), CONNECTIONS, GROUP)
         with rig.scratch_site(toml) as site, Tree(site, ["index"]).running() as tree:
             began, waits, title, posted_at = time.monotonic(), [], "", 0.0
-            while (headers := _headers_read(site)) < HISTORY_HEADERS:
+            while (headers := rig.headers_read(site)) < HISTORY_HEADERS:
                 if headers and not title:
                     pipe.send("post")
                     title, posted_at = rig.receive(pipe), time.monotonic()
@@ -150,7 +151,3 @@ def _serve_history(pipe: Connection) -> None:
             upload = uploader.rar_set(time.time() - 10)
             provider.post(upload.articles)
             pipe.send(upload.title)
-
-
-def _headers_read(site: Site) -> int:
-    return sum(group.tally.get("headers", 0) for group in Groups(site.database).progress())

@@ -1,15 +1,11 @@
 """What `import` costs, through the command."""
 
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Sequence
 
 from ops.bench import rig
 from ops.simulator import contents
 from ops.simulator.posts import Uploader
-from ops.site import Site
 from protocol.release import DAY
 
 SIZES = (500, 5000)
@@ -24,12 +20,6 @@ def importing(sizes: Sequence[int] = SIZES) -> None:
             for number in range(size):
                 upload = uploader.rar_set(start + 60 * number, volumes=5, parts=48 + number % 3)
                 (folder / f"{number}.nzb").write_bytes(contents.nzb(upload.articles, title=upload.title))
-            first, again = (timed_command(site, "import", str(folder)) for _ in range(2))
+            first, again = (rig.command(site, "import", folder) for _ in range(2))
             assert rig.value(site, "SELECT count(*) FROM releases") == size
             print(f"{size:6,} NZBs: {first}; again: {again}", flush=True)
-
-
-def timed_command(site: Site, *arguments: str) -> str:
-    environment, began = os.environ | {"NEWSREEL_HOME": str(site.home)}, time.monotonic()
-    subprocess.run([sys.executable, "-m", "ops", *arguments], env=environment, check=True, capture_output=True)
-    return f"{time.monotonic() - began:.1f} s"

@@ -2,18 +2,25 @@
 
 import multiprocessing
 import os
+import resource
+import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 from gevent import socket
 
 from ops import config, logs, runtime
 from ops.site import Site, opened
+from storage.groups import Groups
+
+_NEWSREEL = (sys.executable, "-m", "ops")
 
 # With their indexes. The unlogged ones hold only what is in flight.
 TABLE_BYTES = """sum(pg_total_relation_size(oid)) FROM pg_class
@@ -58,6 +65,42 @@ def helper(work: Callable[[Connection], None]) -> Iterator[Connection]:
 def receive(pipe: Connection) -> Any:
     socket.wait_read(pipe.fileno())
     return pipe.recv()
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # With PostgreSQL's.
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} of CPU)"
+
+
+def command(site: Site, *arguments: str | Path) -> Cost:
+    def cpu_seconds() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) + database_cpu_seconds(site)
+
+    began, cpu_before = time.monotonic(), cpu_seconds()
+    subprocess.run([*_NEWSREEL, *arguments], env=_environment(site), check=True, capture_output=True)
+    return Cost(time.monotonic() - began, cpu_seconds() - cpu_before)
+
+
+@contextmanager
+def daemon(site: Site) -> Iterator[psutil.Process]:
+    with subprocess.Popen([*_NEWSREEL, "run"], env=_environment(site), stderr=subprocess.DEVNULL) as process:
+        try:
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
+def _environment(site: Site) -> dict[str, str]:
+    """Without the user's settings, which may name a real catalog."""
+    kept = {name: value for name, value in os.environ.items() if not name.upper().startswith("NEWSREEL_")}
+    return kept | {"NEWSREEL_HOME": str(site.home)}
+
+
+def headers_read(site: Site) -> int:
+    return sum(group.tally.get("headers", 0) for group in Groups(site.database).progress())
 
 
 def own_cpu_seconds() -> float:

@@ -20,7 +20,6 @@ from ops.web.server import listening
 from protocol.entry import format_id
 from protocol.release import DAY
 from storage.catalog import Catalog, Query
-from storage.groups import Groups
 
 SIZES, REQUESTS = (500_000, 5_000_000), 60
 NZB_SEGMENTS, NZB_FILES = 100_000, 200
@@ -83,7 +82,7 @@ def busy_searches(size: int = SIZES[0], headers: int = HISTORY_HEADERS) -> None:
             for number, query in enumerate(cycle(QUERIES.values())):
                 seconds.append(timed(query(number % REQUESTS)))
                 time.sleep(0.05)
-                if sum(group.tally.get("headers", 0) for group in Groups(site.database).progress()) >= headers:
+                if rig.headers_read(site) >= headers:
                     break
             rate = headers / (time.monotonic() - began)
     print(

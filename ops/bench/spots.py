@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from multiprocessing.connection import Connection
 
 from ops.bench import rig
-from ops.bench.importing import timed_command
 from ops.simulator import contents
 from ops.simulator.posts import GROUP, Uploader
 from ops.simulator.server import Provider
@@ -22,7 +21,7 @@ def spots(sizes: Sequence[int] = SIZES) -> None:
         with rig.helper(_serve_spots) as pipe:
             pipe.send(size)
             with rig.scratch_site(rig.provider_toml(rig.receive(pipe), CONNECTIONS, GROUP) + SETTINGS) as site:
-                first, again = (timed_command(site, "sync") for _ in range(2))
+                first, again = (rig.command(site, "sync") for _ in range(2))
                 assert rig.value(site, "SELECT array[count(*), count(name)] FROM releases") == [size, size]
                 print(f"{size:6,} spots: {first}; with nothing new: {again}", flush=True)
 
