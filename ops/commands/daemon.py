@@ -10,10 +10,11 @@ import structlog
 from actors.cataloguer.labelling import label_all
 from actors.manifests.joining import join_due
 from actors.probe.budget import can_draw
-from ops import runtime, terminal
+from ops import runtime, settings, terminal
 from ops.errors import Problem
 from ops.site import configured, opened
 from ops.tree import ATTENDED, Tree
+from storage import retention
 from storage.catalog import Catalog
 from storage.database import DatabaseOutage
 from storage.groups import GroupProgress, Groups
@@ -80,6 +81,8 @@ def catch_up(tree: Tree) -> None:
                 if time.monotonic() - reached_at > OUTAGE_SECONDS:
                     raise
                 progress.show(str(outage))
+    if sum(retention.enforce(database, settings.janitor_settings(tree.site.config).limits)):
+        label_all(database)
     census = Catalog(database).census()
     counts = ", ".join(f"{count:,} {state}" for state, count in census.items() if count or state == "listed")
     terminal.say(f"Read {_headers(groups) - before:,} headers in {seconds:.1f} s. Releases: {counts}.", sys.stderr)
