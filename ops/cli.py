@@ -100,7 +100,9 @@ def _parser() -> argparse.ArgumentParser:
     imported = command("importing:import_", "add NZB files, or folders of them, to the catalog")
     imported.add_argument("paths", nargs="+", type=Path, metavar="PATH")
     backup = command("backup:backup", "save the catalog to a file")
-    backup.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: a dated file here; - is standard output")
+    backup.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="default: a dated file here; - is standard output"
+    )
     restore = command("backup:restore", "load a backup")
     restore.add_argument("file", type=Path, metavar="FILE", help="- is standard input")
     restore.add_argument("--replace", action="store_true", help="even if the catalog holds releases")

@@ -44,5 +44,6 @@ def _text(value: str) -> str:
 
 def file_name(title: str, suffix: str = "") -> str:
     """A name that is safe on every file system and in a header."""
-    name = re.sub(r'[\0-\x1f\x7f<>:"/\\|?*]', "_", title).encode()[:FILE_NAME_BYTES].decode(errors="ignore")
+    name = re.sub(r'[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069<>:"/\\|?*]', "_", title)
+    name = name.encode()[:FILE_NAME_BYTES].decode(errors="ignore")
     return f"{name.strip(' .-') or 'release'}{suffix}.nzb"

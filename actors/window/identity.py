@@ -107,5 +107,5 @@ def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
 
 
 def article_link(sighting: Sighting) -> int:
-    """By which an NZB finds a pending release, whatever subjects it gives."""
+    """By which an NZB finds a release, whatever subjects it gives."""
     return hash_key(("\tarticle", ids_of(sighting)[0].decode()))

@@ -197,8 +197,8 @@ class Shelving:
         changes.links += _link_rows(release.id, _identities(upload, loose + moved))
         if loose:
             changes.pieces.append(writer.write(release.id, loose))
-        if not release.readable and (starts := [each for each in loose if each.parts[0][0] == 1]):
-            changes.links.append((article_link(starts[0]), starts[0].first // DAY, release.id))
+        if start := next((each for each in loose if each.parts[0][0] == 1), None):
+            changes.links.append((article_link(start), start.first // DAY, release.id))
         if release.worth_probing and not release.complete and (moved or upload.has_ripened()):
             changes.ripe.append(release.id)
         if release.rule in ("", FAKE_VIDEO):  # Other garbage has been counted as it came.

@@ -37,7 +37,8 @@ def test_a_title_from_elsewhere_cannot_make_the_xml_illegal():
 
 
 @pytest.mark.parametrize(
-    ("title", "name"), [("../a/b", "_a_b"), ('a"\r\nb', "a___b"), ("..", "release"), ("é" * 300, "é" * 100)]
+    ("title", "name"),
+    [("../a/b", "_a_b"), ('a"\r\nb', "a___b"), ("..", "release"), ("a\u202eb", "a_b"), ("é" * 300, "é" * 100)],
 )
 def test_file_names_are_safe(title, name):
     assert file_name(title) == f"{name}.nzb"
