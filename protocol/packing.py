@@ -2,7 +2,8 @@
 
 The message-ids of one file differ only in some columns, and there only within an alphabet. So a run of ids of one
 length is a *shape*, with the characters that they share and a mark for each other column's alphabet, and then those
-columns as numbers in the alphabet's base. Part, size and time go first, as differences in an exponential Golomb code.
+columns as numbers in the alphabet's base, the first id lowest. Before them go each article's part, size and time, as
+differences in an exponential Golomb code.
 """
 
 import string
@@ -80,7 +81,7 @@ def pack(articles: Records, ids: Text, shapes: Text, shapes_at: int, bits: Text,
     writer, part, size, time = (bits_at, 0, 0), 0, 0, 0
     for article in articles:
         prefetch(ids, article["id"])
-        prefetch(ids, article["id"] + article["id_length"])
+        prefetch(ids, article["id"] + article["id_length"] + 7)
         writer = _put_difference(bits, writer, article["part"] - part - 1, _PART_BITS)
         writer = _put_difference(bits, writer, article["size"] - size, _SIZE_BITS)
         writer = _put_difference(bits, writer, article["time"] - time, _TIME_BITS)
@@ -122,7 +123,7 @@ def _put_column(run: Records, ids: Text, column: int, alphabet: int, bits: Text,
     base, values, start = _BASES[alphabet], _VALUES[alphabet * 256 :], 0
     while start < len(run):
         word, end = 0, min(start + _PER_WORD[alphabet], len(run))
-        for index in range(start, end):
+        for index in range(end - 1, start - 1, -1):
             word = word * base + byte_at(values, byte_at(ids, run[np.uint64(index)]["id"] + column))
         writer, start = _put(bits, writer, word, _WIDTHS[alphabet, end - start]), end
     return writer
@@ -130,13 +131,19 @@ def _put_column(run: Records, ids: Text, column: int, alphabet: int, bits: Text,
 
 def measure(shapes: bytes) -> tuple[int, int]:
     """How many articles the shapes stand for, and the bytes of their ids with a line feed after each."""
-    runs = [(shape[0] - _FIRST_COUNT, len(shape)) for shape in shapes.split(b"\n")[:-1]]
-    return sum([count for count, _ in runs]), sum([count * length for count, length in runs])
+    articles = id_bytes = 0
+    for shape in shapes.split(b"\n")[:-1]:
+        articles += shape[0] - _FIRST_COUNT
+        id_bytes += (shape[0] - _FIRST_COUNT) * len(shape)
+    return articles, id_bytes
 
 
 @kernel
-def unpack(shapes: bytes, bits: bytes, numbers: NDArray[np.uint32], ids: Text) -> None:
-    """Fill in a row of part, size and time for each article, and the ids. `bits` needs eight spare bytes."""
+def unpack(shapes: bytes, bits: bytes, numbers: NDArray[np.uint32], ids: Text, wanted: int) -> int:
+    """Fill in a row of part, size and time for each article, and the first ids. Returns where those end.
+
+    `bits` needs eight spare bytes.
+    """
     position = part = size = time = 0
     for row in range(len(numbers)):
         step, position = _take_difference(bits, position, _PART_BITS)
@@ -145,28 +152,29 @@ def unpack(shapes: bytes, bits: bytes, numbers: NDArray[np.uint32], ids: Text) -
         part, size, time = part + step + 1, size + growth, time + delay
         numbers[row, 0], numbers[row, 1], numbers[row, 2] = part, size, time
     shape = at = done = 0
-    while done < len(numbers):
+    while done < min(len(numbers), wanted):
         count, stride = byte_at(shapes, shape) - _FIRST_COUNT, 1
         while byte_at(shapes, shape + stride) != _LF:
             stride += 1
+        rows = min(count, wanted - done)
         for column in range(stride):
-            position = _take_column(
-                byte_at(shapes, shape + 1 + column), bits, position, ids[at + column :], count, stride
-            )
-        shape, at, done = shape + stride + 1, at + count * stride, done + count
+            mark, target = byte_at(shapes, shape + 1 + column), ids[at + column : at + rows * stride : stride]
+            if mark >= _FIRST_COUNT or mark == _LF:
+                target[:] = mark
+            else:
+                position = _take_column(bits, position, mark - _FIRST_MARK, count, target)
+        shape, at, done = shape + stride + 1, at + rows * stride, done + count
+    return at
 
 
 @inlined
-def _take_column(mark: int, bits: bytes, position: int, column: Text, count: int, stride: int) -> int:
-    if mark >= _FIRST_COUNT or mark == _LF:
-        column[: count * stride : stride] = mark
-        return position
-    alphabet = mark - _FIRST_MARK
+def _take_column(bits: bytes, position: int, alphabet: int, count: int, target: Text) -> int:
+    """The target may be too short for all."""
     base = np.uint64(_BASES[alphabet])
     for start in range(0, count, _PER_WORD[alphabet]):
         end = min(start + _PER_WORD[alphabet], count)
         word = np.uint64(_take(bits, position, _WIDTHS[alphabet, end - start]))
         position += _WIDTHS[alphabet, end - start]
-        for row in range(end - 1, start - 1, -1):
-            column[row * stride], word = byte_at(_CHARACTERS, alphabet * 256 + np.int64(word % base)), word // base
+        for row in range(start, min(end, len(target))):
+            target[np.uint64(row)], word = byte_at(_CHARACTERS, alphabet * 256 + np.int64(word % base)), word // base
     return position

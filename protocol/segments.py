@@ -1,5 +1,6 @@
 """A sighting's segments: making them, a selection of them, the ones that go into an NZB."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from itertools import compress, pairwise
 from typing import NamedTuple
@@ -75,13 +76,13 @@ def _pack_files(
         extent["shapes"], extent["bits"] = packing.pack(own, ids, shapes, before["shapes"], bits, before["bits"])
 
 
-def unpack(sighting: Sighting) -> tuple[Numbers, list[bytes]]:
-    """The articles and their message-ids, without brackets."""
+def unpack(sighting: Sighting, most: int = sys.maxsize) -> tuple[Numbers, list[bytes]]:
+    """The first articles and their message-ids, without brackets."""
     segments = segments_of(sighting)
     count, id_bytes = packing.measure(segments.shapes)
     numbers, ids = np.empty((count, 3), np.uint32), np.empty(id_bytes, np.uint8)
-    packing.unpack(segments.shapes, segments.bits + bytes(8), numbers, ids)
-    return numbers, ids.tobytes().split()
+    end = packing.unpack(segments.shapes, segments.bits + bytes(8), numbers, ids, most)
+    return numbers[:most], ids[:end].tobytes().split()
 
 
 def ids_of(sighting: Sighting) -> list[bytes]:
@@ -106,10 +107,10 @@ def without(sighting: Sighting, known: set[bytes]) -> Sighting | None:
     return sighting if all(keep) else select(sighting, keep)
 
 
-def articles_of(file: File) -> tuple[Numbers, list[bytes]]:
+def articles_of(file: File, most: int = sys.maxsize) -> tuple[Numbers, list[bytes]]:
     """One article for each part, in order. Of a part that was posted twice, the earlier counts."""
     if len(file.sightings) == 1 and file.head.articles == file.have:
-        return unpack(file.head)
+        return unpack(file.head, most)
     unpacked = list(map(unpack, file.sightings))
     numbers, ids = np.concatenate([some for some, _ in unpacked]), [each for _, some in unpacked for each in some]
     if len(ids) == file.have:
@@ -117,4 +118,4 @@ def articles_of(file: File) -> tuple[Numbers, list[bytes]]:
     else:
         order = np.lexsort((np.array(ids), numbers[:, TIME], numbers[:, PART]))
         order = order[np.unique(numbers[order, PART], return_index=True)[1]]
-    return numbers[order], [ids[index] for index in order.tolist()]
+    return numbers[order[:most]], [ids[index] for index in order[:most].tolist()]

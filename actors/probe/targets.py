@@ -47,9 +47,9 @@ def head_of(file: File) -> Probe | None:
     if file.parts[0][0] != 1:
         return None
     is_listing = file.head.total <= MOST_ARTICLES or file.head.kind in SIDECARS
-    numbers, ids = articles_of(file)
     most = MOST_LIST_ARTICLES if _LIST.search(file.head.name) else MOST_ARTICLES if is_listing else 1
-    return _probe(ids[: min(file.parts[0][1], most)], int(numbers[0, TIME]), False)
+    numbers, ids = articles_of(file, min(file.parts[0][1], most))
+    return _probe(ids, int(numbers[0, TIME]), False)
 
 
 def tail_of(volumes: Sequence[File]) -> Probe | None:

@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from operator import attrgetter
 
 from actors.window.strays import ANONYMOUS_LENGTH
 from protocol.keys import hash_key
 from protocol.names import Kind, fold, is_disc_file, is_release_name
 from protocol.release import KIND, MINUTE, OPEN_SECONDS, PAUSE_SECONDS, TITLE, Sighting
-from protocol.segments import ids_of
+from protocol.segments import unpack
 
 Key = tuple[str, str, str]  # Poster, what is shared, and the judge's rule: garbage only ever joins its like.
 
@@ -22,7 +21,7 @@ DIGITS = re.compile(r"\d+")
 _SPOKEN_EPISODE = re.compile(r"s\d+e\d+|(?:episode|folge)[ ._]?\d", re.I)  # "Artist - 05" is a track.
 _STEM_KINDS = SIDECARS | {Kind.ARCHIVE, Kind.VIDEO}
 _NO_MEMBERS = SIDECARS | {Kind.ARCHIVE}
-_STEM, _COUNTING = attrgetter("poster", "stem", "rule"), attrgetter("files", "tag", "title", "kind")
+_AUDIO = Kind.AUDIO  # Looking up a member of an enum is slow.
 _fold = lru_cache(1 << 14)(fold)
 
 
@@ -39,11 +38,8 @@ def stem_key(sighting: Sighting) -> Key:
 
 def sidecar_keys(sightings: Iterable[Sighting]) -> set[Key]:
     """The stems by which a sidecar and its release can find each other, when a title hides them."""
-    return set(map(stem_key, _one_of_each(_STEM, [each for each in sightings if each.kind in _STEM_KINDS])))
-
-
-def _one_of_each(trait: Callable[[Sighting], Hashable], sightings: Sequence[Sighting]) -> Iterable[Sighting]:
-    return dict(zip(map(trait, sightings), sightings, strict=True)).values()
+    one_of_each = {(it.poster, it.stem, it.rule): it for it in sightings if it.kind in _STEM_KINDS}
+    return set(map(stem_key, one_of_each.values()))
 
 
 def are_sidecars(sightings: Iterable[Sighting]) -> bool:
@@ -97,7 +93,7 @@ def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
     if any(map(TITLE, sightings)):
         for stem in sidecar_keys(sightings) - {key}:
             yield hash_key(stem), OPEN_SECONDS
-    for each in _one_of_each(_COUNTING, sightings):
+    for each in {(it.files, it.tag, not it.title or it.kind is _AUDIO): it for it in sightings}.values():
         if tag := tag_key(each):
             yield hash_key(tag), PAUSE_SECONDS
         if each.files >= BATCH_FILES:
@@ -108,4 +104,4 @@ def links(key: Key, sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
 
 def article_link(sighting: Sighting) -> int:
     """By which an NZB finds a release, whatever subjects it gives."""
-    return hash_key(("\tarticle", ids_of(sighting)[0].decode()))
+    return hash_key(("\tarticle", unpack(sighting, 1)[1][0].decode()))

@@ -24,6 +24,7 @@ ANONYMOUS_LENGTH = 16  # A random name this long identifies its file whoever pos
 FLOOD_ARTICLES = 1000  # Without a sibling, from one tool, in one period.
 FLOOD_PERIOD_NUMBERS = 1 << 17  # A period also ends every HORIZON_SECONDS.
 SIGNATURES = 1024
+RECENT = 8192  # Subjects whose name is remembered within a chunk.
 
 # A random name and its latest article. While that has no sibling, it is either held or counted towards a flood.
 _NAME = np.dtype(
@@ -55,7 +56,7 @@ class Strays:
     def sift(self, lines: Lines, frontier: Integers, clock: Integers) -> list[Lines]:
         """Set the fate of the rows to hold back. Returns the held rows, old or new, that have found a sibling."""
         rows = lines.rows
-        named = _find_tokens(rows, lines.text, np.zeros(8192, _RECENT))
+        named = _find_tokens(rows, lines.text, np.zeros(RECENT, _RECENT))
         self._make_room(named, int(rows["number"][0]), int(clock[0]))
         rescued, shape = np.empty(len(rows), np.int64), np.empty(MESSAGE_ID_MAX_BYTES + PADDING, np.uint8)
         added, found = _sift(
@@ -99,12 +100,12 @@ def _find_tokens(rows: Records, text: Text, recent: Records) -> int:
     for index in range(len(rows)):
         row = rows[index]
         ahead = rows[min(index + AHEAD, len(rows) - 1)]
-        if recent[ahead["subject_hash"] & (len(recent) - 1)]["subject_hash"] != ahead["subject_hash"]:
-            prefetch(text, ahead["line"])
-            prefetch(text, ahead["line"] + ahead["counter"])
+        is_new = recent[ahead["subject_hash"] & RECENT - 1]["subject_hash"] != ahead["subject_hash"]
+        for offset in (0, 64, 128):  # Multiplying is quicker than a branch that cannot be foreseen.
+            prefetch(text, (ahead["line"] + offset) * is_new)
         if row["fate"] != Fate.KEPT:
             continue
-        known = recent[row["subject_hash"] & (len(recent) - 1)]
+        known = recent[row["subject_hash"] & RECENT - 1]
         if known["subject_hash"] != row["subject_hash"]:
             start, end = random_token(text, row["line"] + row["subject"], row["line"] + row["counter"])
             known["subject_hash"] = row["subject_hash"]
@@ -112,8 +113,7 @@ def _find_tokens(rows: Records, text: Text, recent: Records) -> int:
             known["anonymous"] = end - start >= ANONYMOUS_LENGTH
             named += end > 0
         row["token_hash"] = known["token_hash"]
-        if known["anonymous"]:
-            row["poster_hash"] = 0
+        row["poster_hash"] *= not known["anonymous"]
     return named
 
 

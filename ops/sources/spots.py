@@ -10,8 +10,8 @@ from actors.provider.switchboard import Switchboard
 from actors.spots import Post, SpotSettings
 from actors.spots.inspector import Inspector
 from actors.spots.spotter import Spotter
-from ops.config import parse_age
 from ops.errors import Problem
+from ops.settings import history_seconds
 from ops.sources import Wiring
 from storage.lanes import Lane
 from storage.manifests import any_suspects
@@ -26,7 +26,7 @@ PRIORITY = list(Lane).index(Lane.HISTORY)
 class SpotSource:
     def __init__(self, wiring: Wiring) -> None:
         config, desk, self._wiring = wiring.site.config, wiring.desk, wiring
-        history = parse_age(config.spots.history or config.index.history)
+        history = history_seconds(config, config.spots.history or config.index.history)
         settings = SpotSettings(config.spots.group, wiring.account.settings.host, history)
         self.post = Post(settings, desk.database, Prefetch(Switchboard(), CONNECTIONS), desk.disk, Bell(), desk.shelved)
 

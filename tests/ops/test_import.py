@@ -87,7 +87,7 @@ def test_what_the_index_also_reads_is_not_doubled(load, indexer, provider, uploa
     nzbs = {
         "Plain Tale.nzb": contents.nzb(plain.articles),
         "Hidden Tale.nzb": contents.nzb(resubjected(hidden, lambda it: b'"tale%b"' % it.file_name[24:].encode())),
-        "Holed Tale.nzb": contents.nzb(holed.articles),
+        "Holed Tale.nzb": contents.nzb([replace(each, poster="Another") for each in holed.articles]),
         "Scattered Tale.nzb": contents.nzb(scattered.articles),
     }
     steps = [lambda: load(nzbs), lambda: indexer.sync(probe={"enabled": True})]

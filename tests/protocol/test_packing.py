@@ -22,8 +22,8 @@ def random_file(random):
     return numbers, [each.encode("latin-1") for each in ids]
 
 
-def unpacked(segments):
-    numbers, ids = unpack(Sighting(*[None] * 20, segments=segments))
+def unpacked(segments, *most):
+    numbers, ids = unpack(Sighting(*[None] * 20, segments=segments), *most)
     return numbers.tolist(), ids
 
 
@@ -36,6 +36,8 @@ def test_any_articles_come_back_as_they_were_packed(seed):
     packed = pack_listed(rows, b"".join(each + b"\n" for _, ids in files for each in ids), counts)
 
     assert list(map(unpacked, packed.segments)) == files
+    most = random.choice([1, 12, 70])
+    assert [unpacked(each, most) for each in packed.segments] == [(rows[:most], ids[:most]) for rows, ids in files]
     for at, (start, end) in enumerate(pairwise(accumulate(counts, initial=0))):
         parts, sizes, times = rows[start:end].T.tolist()
         expected = spans.union((part, part) for part in parts), len(parts), sum(sizes), min(times), max(times)
