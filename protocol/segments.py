@@ -35,7 +35,8 @@ class Packed(NamedTuple):
 def pack_files(articles: Records, ids: Text, starts: Integers) -> Packed:
     """Each file's articles run from one of `starts` to the next, in the order of their parts."""
     extents, parts = np.zeros(len(starts), _EXTENT), np.empty((2, len(articles)), np.int32)
-    shapes, bits = np.empty((2, len(ids) + packing.MOST_NUMBER_BYTES * len(articles) + PADDING), np.uint8)
+    shapes = np.empty(len(ids) + 2 * len(articles), np.uint8)
+    bits = np.empty(len(ids) + packing.MOST_NUMBER_BYTES * len(articles) + PADDING, np.uint8)
     _pack_files(articles, ids, starts, extents, parts, shapes, bits)
     size, first, last, span_cuts, shape_cuts, bit_cuts = (extents[name].tolist() for name in _EXTENT.fields or ())
     all_spans = tuple(zip(*parts[:, : span_cuts[-1]].tolist(), strict=True))

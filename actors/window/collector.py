@@ -33,14 +33,15 @@ class Collector:
         self.files = self.articles = self._head_bytes = self._id_bytes = 0
 
     def add(self, lines: Lines) -> None:
-        rows, most_bytes = lines.rows, len(lines.text) + PADDING
+        rows = lines.rows
+        line_bytes, id_bytes = _measure(rows)
         if len(self._slots) < 2 * (self.files + len(rows)):
             self._slots = table_of(self._slots.compress(self._slots["key"] != 0), len(rows))
         self._heads = _grown(self._heads, self.files, len(rows))
         self._articles = _grown(self._articles, self.articles, len(rows))
         self._file_of = _grown(self._file_of, self.articles, len(rows))
-        self._head_text = _grown(self._head_text, self._head_bytes, most_bytes)
-        self._ids = _grown(self._ids, self._id_bytes, most_bytes)
+        self._head_text = _grown(self._head_text, self._head_bytes, line_bytes + PADDING)
+        self._ids = _grown(self._ids, self._id_bytes, id_bytes + PADDING)
         self.files, self._head_bytes = _file_rows(
             rows, lines.text, self._slots, self._heads, self.files, self._head_text, self._head_bytes,
             self._file_of, self.articles,
@@ -65,9 +66,17 @@ class Collector:
 def _grown(array: A, used: int, more: int) -> A:
     if used + more <= len(array):
         return array
-    larger: A = np.empty_like(array, shape=used * 2 + more + more // 8)
+    larger: A = np.empty_like(array, shape=used * 3 // 2 + more + more // 8)
     larger[:used] = array[:used]
     return larger
+
+
+@kernel
+def _measure(rows: Records) -> tuple[int, int]:
+    line_bytes = id_bytes = 0
+    for row in rows:
+        line_bytes, id_bytes = line_bytes + row["id_end"], id_bytes + row["id_end"] - row["id"]
+    return line_bytes, id_bytes
 
 
 @kernel
