@@ -1,11 +1,9 @@
 # Every target sets up .venv first. To choose the interpreter: make demo PYTHON=python3.13
 PYTHON ?= python3
-RUNS ?= 200
-MINUTES ?= 60
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo run test lint bench soak endurance
+.PHONY: demo run test lint bench
 
 demo: $(INSTALLED)
 	$(BIN)/newsreel demo
@@ -24,12 +22,6 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m ops.bench
-
-soak: $(INSTALLED)
-	$(BIN)/python -m tests.drills.soak --runs $(RUNS) $(if $(SEED),--seed $(SEED))
-
-endurance: $(INSTALLED)
-	$(BIN)/python -m tests.drills.endurance --minutes $(MINUTES)
 
 $(INSTALLED): setup.cfg pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("newsreel needs Python 3.11 or later: set PYTHON" if sys.version_info < (3, 11) else 0)'
