@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo run test lint bench
+.PHONY: demo run test lint bench soak endurance
 
 demo: $(INSTALLED)
 	$(BIN)/newsreel demo
@@ -19,6 +19,15 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# To repeat a failure: make soak SEED=1234 RUNS=1
+RUNS ?= 200
+soak: $(INSTALLED)
+	$(BIN)/python -m tests.drills.soak --runs $(RUNS) $(if $(SEED),--seed $(SEED))
+
+MINUTES ?= 60
+endurance: $(INSTALLED)
+	$(BIN)/python -m tests.drills.endurance --minutes $(MINUTES)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m ops.bench

@@ -14,7 +14,7 @@ from ops import terminal
 # the same stretches of one heap. Several would leave it full of holes, so what exceeds a reserve is mapped for them.
 _TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -2, -3, -8
 _FOR_ONE_WINDOW = {_ARENA_MAX: 1, _TRIM_THRESHOLD: 256 << 20, _MMAP_THRESHOLD: 32 << 20}
-_FOR_SEVERAL = _FOR_ONE_WINDOW | {_TOP_PAD: 128 << 20, _MMAP_THRESHOLD: 1 << 20}
+_FOR_SEVERAL = _FOR_ONE_WINDOW | {_TOP_PAD: 192 << 20, _MMAP_THRESHOLD: 1 << 20}
 
 
 class _FirstCompilation(event.Listener):

@@ -35,7 +35,8 @@ def provider_settings(provider: Provider, home: Path) -> ProviderSettings:
 
 
 def plan_settings(config: Config) -> PlanSettings:
-    return PlanSettings(config.index.groups, config.providers[0].host, history_seconds(config, config.index.history))
+    host = config.providers[0].host if config.providers else ""
+    return PlanSettings(config.index.groups, host, history_seconds(config, config.index.history))
 
 
 def history_seconds(config: Config, history: str) -> int | None:

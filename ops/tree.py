@@ -3,6 +3,7 @@
 newsreel
     keeper          of the embedded database
     heartbeat
+    relay           of bells, to and from other processes
     disk-watch
     cataloguer
     probe           ladder, merger, and a dispatcher for each provider with a budget
@@ -36,6 +37,7 @@ from actors.provider.connection import Connection
 from actors.provider.fetcher import Prefetch
 from actors.provider.link import Throttle
 from actors.provider.switchboard import Switchboard
+from actors.relay import Relay
 from actors.window.actor import Desk, WindowActor
 from ops import settings
 from ops.errors import Problem
@@ -62,7 +64,7 @@ class Tree:
         self.process = secrets.randbits(63)
         throttle = Throttle(config.index.max_mbit)
         self.accounts = [Account(settings.provider_settings(each, site.home), throttle) for each in config.providers]
-        self.prefetch = Prefetch(Switchboard(), config.providers[0].connections)
+        self.prefetch = Prefetch(Switchboard(), config.providers[0].connections if config.providers else 0)
         self.plan_settings = settings.plan_settings(config)
         leases = Leases(site.database, self.process)
         self.disk = disk = site.disk()
@@ -107,7 +109,7 @@ class Tree:
             yield Prober(account, number, later, budgets[number], tray, share)
 
     def _sources(self) -> Iterator[Source]:
-        config, wiring = self.site.config, Wiring(self.site, self.process, self.accounts[0], self.desk)
+        config, wiring = self.site.config, Wiring(self.site, self.process, next(iter(self.accounts), None), self.desk)
         if "spots" in self._roles and config.spots.enabled:
             from ops.sources.spots import SpotSource
 
@@ -122,6 +124,8 @@ class Tree:
         if self.site.server:
             yield Child("keeper", partial(Keeper, self.site.server))
         yield Child("heartbeat", partial(Heartbeat, database, self.process, self.desk.leases, self.troubles))
+        relayed = {"work": self.desk.work, "shelved": self.desk.shelved, "reviewed": self.bells.reviewed}
+        yield Child("relay", partial(Relay, database, relayed))
         yield Child("disk-watch", partial(DiskWatch, self.disk, self.desk.work))
         if set(self._roles) != {"headers"}:
             bells = (self.desk.shelved, self.bells.reviewed)
@@ -130,7 +134,8 @@ class Tree:
             yield Child("probe", partial(Supervisor, list(self._probe())), shutdown_seconds=2)
         for source in self.sources:
             yield from source.children()
-        yield Child("provider", partial(Supervisor, list(self._provider()), REST_FOR_ONE), shutdown_seconds=3)
+        if self.accounts:
+            yield Child("provider", partial(Supervisor, list(self._provider()), REST_FOR_ONE), shutdown_seconds=3)
         if "index" in self._roles:
             yield Child("index", partial(Supervisor, list(self._index()), REST_FOR_ONE), shutdown_seconds=7)
             yield Child("janitor", partial(Janitor, database, settings.janitor_settings(config), self.disk))

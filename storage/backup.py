@@ -14,7 +14,7 @@ from psycopg.sql import SQL, Composed, Identifier
 
 from storage import bulk, schema
 from storage.backup_file import BLOCK_MAX_BYTES, BadBackup
-from storage.database import Session, UnusableDatabase
+from storage.database import NEWEST, Session, UnusableDatabase, migrate
 
 
 class Manifest(msgspec.Struct):
@@ -68,7 +68,7 @@ def transfer(source: Session, target: Session, tablespace: str) -> None:
 
 def _load(session: Session, manifest: Manifest, blocks: Iterator[bytes], tablespace: str) -> None:
     execute = session.connection.execute
-    schema.migrate(session, manifest.schema)
+    migrate(session, manifest.schema)
     expected = _describe(session)
     if (manifest.tables, manifest.sequences.keys()) != (expected.tables, expected.sequences.keys()):
         raise BadBackup(f"is damaged: its tables are not those of schema {manifest.schema}")
@@ -91,7 +91,7 @@ def _load(session: Session, manifest: Manifest, blocks: Iterator[bytes], tablesp
             execute(hindrance.put_back.encode())
     except (psycopg.DataError, psycopg.IntegrityError) as error:
         raise BadBackup(f"is damaged: {error.diag.message_primary}") from error
-    schema.migrate(session)
+    migrate(session)
     execute(SQL("ANALYZE {}").format(SQL(", ").join(table.identifier for table in schema.tables(session))))
 
 
@@ -105,7 +105,7 @@ def _read_manifest(blocks: Iterator[bytes]) -> Manifest:
         manifest = msgspec.json.decode(_take(blocks), type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise BadBackup(f"is damaged: {error}") from error
-    if manifest.schema > schema.NEWEST:
+    if manifest.schema > NEWEST:
         raise BadBackup(f"has schema {manifest.schema}, from a newer newsreel: upgrade this one")
     return manifest
 

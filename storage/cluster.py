@@ -37,6 +37,8 @@ SETTINGS = {
     "max_wal_senders": "0",
     "max_wal_size": "2GB",
     "checkpoint_timeout": "15min",
+    # Its own recovery can fail on a full disk, and leave a server that neither serves nor ends. The keeper retries.
+    "restart_after_crash": "off",
     "log_checkpoints": "off",
     "log_min_error_statement": "panic",  # A batch's statement is megabytes long.
 }

@@ -18,6 +18,8 @@ OLDEST_SERVER = 15
 CONNECTIONS = 16
 
 _HERE = Path(__file__).parent
+MIGRATIONS = {int(path.name[:3]): path for path in sorted((_HERE / "migrations").glob("*.sql"))}
+NEWEST = max(MIGRATIONS)
 _PASSING = (psycopg.OperationalError, psycopg.InterfaceError, psycopg.errors.IdleInTransactionSessionTimeout)
 _CONNECTION_OPTIONS: dict[str, Any] = {
     "client_encoding": "UTF8",
@@ -112,7 +114,8 @@ class Database:
                 raise UnusableDatabase("newsreel needs a database with the encoding UTF8")
             session.run("database/configure")
             if not self._migrated:
-                _migrate(session)
+                with session.connection.transaction():
+                    migrate(session)
                 self._migrated = True
         except BaseException:
             session.connection.close()
@@ -132,18 +135,16 @@ class Database:
             raise DatabaseOutage(f"the database is unavailable: {str(error).strip().splitlines()[0]}") from error
 
 
-def _migrate(session: Session) -> None:
-    files = {int(path.name[:3]): path for path in sorted((_HERE / "migrations").glob("*.sql"))}
+def migrate(session: Session, up_to: int = NEWEST) -> None:
+    """Within the caller's transaction."""
     try:
-        session.connection.execute("BEGIN")  # On any failure the connection is closed, which rolls back.
         session.run("database/begin_migration")
         applied = session.row("database/last_migration").number
-        if applied > max(files):
+        if applied > NEWEST:
             raise UnusableDatabase(f"the catalog has schema {applied}, from a newer newsreel: upgrade this one")
-        for number, path in files.items():
-            if number > applied:
+        for number, path in MIGRATIONS.items():
+            if applied < number <= up_to:
                 session.connection.execute(path.read_bytes())
                 session.run("database/note_migration", number=number)
-        session.connection.commit()
     except psycopg.ProgrammingError as error:
         raise UnusableDatabase(f"the catalog cannot be set up: {error.diag.message_primary}") from error

@@ -1,16 +1,12 @@
-"""The migrations, and which of a database's objects they made. It may hold other programs' too."""
+"""Which of a database's objects the migrations made. It may hold other programs' too."""
 
 import re
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from psycopg.sql import Identifier
 
-from storage.database import Session
-
-MIGRATIONS = {int(path.name[:3]): path for path in sorted((Path(__file__).parent / "migrations").glob("*.sql"))}
-NEWEST = max(MIGRATIONS)
+from storage.database import MIGRATIONS, Session
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,16 +34,6 @@ def tables(session: Session) -> list[Table]:
 
 def version(session: Session) -> int:
     return int(session.row("database/last_migration").number)
-
-
-def migrate(session: Session, up_to: int = NEWEST) -> None:
-    """Within the caller's transaction."""
-    session.run("database/begin_migration")
-    applied = version(session)
-    for number, path in MIGRATIONS.items():
-        if applied < number <= up_to:
-            session.connection.execute(path.read_bytes())
-            session.run("database/note_migration", number=number)
 
 
 def drop(session: Session) -> None:

@@ -75,7 +75,8 @@ def locked_shelf(database: Database) -> Iterator[StoredShelf]:
 
 
 def settle(database: Database) -> int:
-    return int(database.rows("shelf/settle", quiet=QUIET_SECONDS, margin=MARGIN_SECONDS)[0].count)
+    with locked_shelf(database) as shelf:  # The ladder takes a review and then its release; this goes the other way.
+        return int(shelf.session.row("shelf/settle", quiet=QUIET_SECONDS, margin=MARGIN_SECONDS).count)
 
 
 def expired(database: Database, pending_seconds: float | None, samples: int, limit: int) -> list[int]:

@@ -64,6 +64,8 @@ class Dispatcher(Actor[Never]):
 
     def on_tick(self) -> float:
         self._flush()
+        if time.monotonic() - self._counted_at >= COUNT_SECONDS:
+            self._count_queue()
         if self._disk.is_low:
             self._give_back()
             self.enter("disk low")
@@ -77,8 +79,6 @@ class Dispatcher(Actor[Never]):
             if hindrance:
                 self.enter(hindrance)
                 return FLUSH_SECONDS * 4
-        if time.monotonic() - self._counted_at >= COUNT_SECONDS:
-            self._count_queue()
         return FLUSH_SECONDS if len(self._tray) else REST_SECONDS
 
     def on_stop(self) -> None:

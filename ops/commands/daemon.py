@@ -10,6 +10,7 @@ import structlog
 from actors.cataloguer.labelling import label_all
 from actors.manifests.joining import join_due
 from actors.probe.budget import can_draw
+from actors.provider.account import Account
 from ops import runtime, settings, terminal
 from ops.errors import Problem
 from ops.site import configured, opened
@@ -30,7 +31,7 @@ OUTAGE_SECONDS = 600.0
 
 
 def run(roles: Collection[str]) -> None:
-    home, config = configured(provider=True, groups="index" in roles)
+    home, config = configured(provider=not set(roles) <= {"web", "feeds"}, groups="index" in roles)
     runtime.prepare()
     with ExitStack() as stack:
         site, extras = stack.enter_context(opened(home, config)), []
@@ -83,6 +84,8 @@ def catch_up(tree: Tree) -> None:
                 progress.show(str(outage))
     if sum(retention.enforce(database, settings.janitor_settings(tree.site.config).limits)):
         label_all(database)
+    for account in filter(_stays_down, tree.accounts):
+        terminal.say(f"{account.trouble}: its probes are left for the next run.", sys.stderr)
     census = Catalog(database).census()
     counts = ", ".join(f"{count:,} {state}" for state, count in census.items() if count or state == "listed")
     terminal.say(f"Read {_headers(groups) - before:,} headers in {seconds:.1f} s. Releases: {counts}.", sys.stderr)
@@ -90,9 +93,8 @@ def catch_up(tree: Tree) -> None:
 
 def check_provider(tree: Tree) -> None:
     """Raises if waiting for the provider is in vain."""
-    for account in tree.accounts:
-        patience = OUTAGE_SECONDS if account.has_served else FIRST_CONTACT_SECONDS
-        if account.refusal and (account.refusal.cause.lasts or account.trouble_seconds > patience):
+    for number, account in enumerate(tree.accounts):
+        if account.refusal and (account.refusal.cause.lasts or (number == 0 and _stays_down(account))):
             raise Problem(account.trouble)
     for prober in tree.probers:
         if prober.tray.failing_since and time.monotonic() - prober.tray.failing_since > OUTAGE_SECONDS:
@@ -104,6 +106,10 @@ def check_provider(tree: Tree) -> None:
         raise Problem("the provider connections are paused: run `newsreel resume`")
 
 
+def _stays_down(account: Account) -> bool:
+    return account.trouble_seconds > (OUTAGE_SECONDS if account.has_served else FIRST_CONTACT_SECONDS)
+
+
 def _is_caught_up(groups: list[GroupProgress], running_seconds: float) -> bool:
     polled = [group for group in groups if group.poll_age is not None and group.poll_age < running_seconds]
     if missing := [group.name for group in polled if group.missing]:
@@ -112,7 +118,7 @@ def _is_caught_up(groups: list[GroupProgress], running_seconds: float) -> bool:
 
 
 def _is_probing(tree: Tree) -> bool:
-    """Not if all that is left is beyond today's budget."""
+    """Not if all that is left is beyond today's budget, or waits for a later provider that stays down."""
     if not tree.probers:
         return False
     queue = ProbeQueue(tree.site.database)
@@ -120,7 +126,8 @@ def _is_probing(tree: Tree) -> bool:
     waiting = [prober for prober in tree.probers if prober.number in backlog.providers]
     if waiting and tree.disk.is_low:
         raise Problem(tree.disk.trouble)
-    funded = any(can_draw(it.budget_bytes, spent.get(it.account.name, 0), time.time()) for it in waiting)
+    able = [prober for prober in waiting if not _stays_down(prober.account)]
+    funded = any(can_draw(it.budget_bytes, spent.get(it.account.name, 0), time.time()) for it in able)
     return backlog.unreviewed or funded or (backlog.unmerged and not waiting)
 
 

@@ -15,7 +15,7 @@ from supervision.supervisor import Child
 class Wiring:
     site: Site
     process: int
-    account: Account  # The first provider's.
+    account: Account | None  # The first provider's.
     desk: Desk
 
 

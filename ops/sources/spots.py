@@ -26,8 +26,10 @@ PRIORITY = list(Lane).index(Lane.HISTORY)
 class SpotSource:
     def __init__(self, wiring: Wiring) -> None:
         config, desk, self._wiring = wiring.site.config, wiring.desk, wiring
+        assert wiring.account
+        self._account = wiring.account
         history = history_seconds(config, config.spots.history or config.index.history)
-        settings = SpotSettings(config.spots.group, wiring.account.settings.host, history)
+        settings = SpotSettings(config.spots.group, self._account.settings.host, history)
         self.post = Post(settings, desk.database, Prefetch(Switchboard(), CONNECTIONS), desk.disk, Bell(), desk.shelved)
 
     @property
@@ -44,7 +46,7 @@ class SpotSource:
 
     def shares(self) -> Iterator[Share]:
         switchboard = self.post.prefetch.switchboard
-        connect = partial(Connection, self._wiring.account, switchboard)
+        connect = partial(Connection, self._account, switchboard)
         yield Share("spots", PRIORITY, partial(switchboard.demand, Lane.TAIL), connect)
 
     def has_work(self, running_seconds: float) -> bool:

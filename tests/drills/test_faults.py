@@ -19,6 +19,7 @@ DRILLS = {
     **{it.__name__: it for it in faults.OUTSIDE + faults.OTHERS if it not in AT_THE_PROVIDER},
     **{f"{it.__name__}-{name}": partial(it, verbs=REQUESTS[name]) for it in AT_THE_PROVIDER for name in REQUESTS},
     **{f"{it.__name__}-{name}": partial(it, commit=name) for it in faults.AT_COMMITS for name in faults.COMMITS},
+    "disk_full-log": partial(faults.disk_full, log=True),
     "disk_full": partial(faults.disk_full, log=False),
 }
 PAUSE = {"daemon_paused": partial(faults.daemon_paused, verbs=OVERVIEW)}

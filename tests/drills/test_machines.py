@@ -74,3 +74,11 @@ def test_each_role_runs_alone(newsreel, indexer, provider, company):
     assert not [event for daemon in daemons for event in daemon.events("actor_restarting")]
     assert provider.peak_open <= CONNECTIONS
     assert max(provider.bodies_fetched.values()) == 1
+
+
+def test_the_web_role_needs_no_provider(newsreel, indexer):
+    newsreel.configure(providers=[])
+    daemon = newsreel.start("run", "--roles", "web")
+    daemon.wait_for_event("started")
+    wait_until(lambda: indexer.sql("SELECT 1 FROM live_processes WHERE states ->> 'web' = 'serving'"))
+    assert daemon.kill(signal.SIGTERM) == 0

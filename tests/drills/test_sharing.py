@@ -1,22 +1,26 @@
 """What processes on one PostgreSQL owe each other."""
 
+import time
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 
 import pytest
 
 from actors.heartbeat import Heartbeat
+from actors.probe import dispatcher, ladder
 from actors.provider.broker import Broker, Share
 from actors.provider.seat import Seat
 from actors.relay import Relay
+from ops.simulator import hidden
 from ops.simulator.posts import GROUP
+from protocol.release import DAY
 from storage import shares
 from storage.database import Database
 from storage.groups import Groups
 from storage.lanes import Lane, Leases
 from supervision.actor import Bell
 from supervision.supervisor import Child, Nursery, Supervisor
-from tests.harness import wait_until
+from tests.harness import post, wait_until
 
 
 def test_a_bell_rings_once_in_every_other_process(database):
@@ -102,3 +106,13 @@ def test_the_limit_holds_while_the_database_has_lost_count(indexer, provider, lo
         wait_until(lambda: indexer.sql(loss))
         wait_until(lambda: provider.commands["AUTHINFO"] > logins and is_even())
     assert provider.peak_open == 4
+
+
+def test_a_batch_in_one_process_wakes_the_ladder_in_another(indexer, provider, uploader, monkeypatch):
+    for module in (ladder, dispatcher):
+        monkeypatch.setattr(module, "REST_SECONDS", 3600)
+    upload = hidden.by_yenc_name(uploader, uploader.titles.episode(), time.time() - DAY)
+    with indexer.running(roles=["probe"], probe={"enabled": True}), indexer.running(roles=["index"]):
+        wait_until(lambda: (progress := indexer.progress()) and progress.planned)
+        post(provider, [upload])
+        indexer.wait_for(upload)

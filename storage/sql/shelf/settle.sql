@@ -1,4 +1,4 @@
--- Settle the releases that every lane in their groups has read past. Rows in use are left for the next time.
+-- Settle the releases that every lane in their groups has read past. Needs the shelf's lock.
 WITH reading AS (
     SELECT name,
            CASE WHEN NOT EXISTS (SELECT FROM ranges WHERE group_name = name AND lane = 'history') THEN 0
@@ -18,8 +18,7 @@ settled AS (
         SELECT id FROM releases
          WHERE NOT settled AND last < (extract(epoch FROM now()) - %(quiet)s)::bigint
            AND NOT EXISTS (SELECT FROM reading
-                            WHERE reading.name = ANY(groups) AND (first < read_from OR last > read_to - %(quiet)s))
-           FOR UPDATE SKIP LOCKED))
+                            WHERE reading.name = ANY(groups) AND (first < read_from OR last > read_to - %(quiet)s))))
     RETURNING first, id),
 -- Its incomplete files may be probed now.
 to_review AS (INSERT INTO reviews SELECT * FROM settled ON CONFLICT DO NOTHING)

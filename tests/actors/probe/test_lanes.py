@@ -157,6 +157,20 @@ def test_a_claim_is_given_back_even_if_its_candidate_was_withdrawn(indexer, prov
     assert not indexer.sql("SELECT * FROM claims")
 
 
+def test_sync_leaves_a_later_provider_that_is_down_for_the_next_run(provider, uploader, probe, start, monkeypatch):
+    monkeypatch.setattr(daemon, "FIRST_CONTACT_SECONDS", 1)
+    [upload] = hidden_uploads(uploader, start, 1)
+    provider.post([replace(article, body=None) for article in upload.articles])
+    with Provider() as second:
+        post(second, [upload])
+        later = configuration(second, provider={"daily_probe_gb": 1})["providers"]
+        providers = configuration(provider)["providers"] + later
+        second.go_down()
+        assert [entry.state for entry in probe(providers=providers)] == ["pending"]
+        second.come_back()
+        assert [entry.state for entry in probe(providers=providers)] == ["listed"]
+
+
 @pytest.mark.parametrize("apart", [False, True])
 def test_an_article_that_is_queued_twice_is_fetched_once(indexer, provider, uploader, probe, start, apart):
     """A release whose first article changes leaves its candidate behind under the old time."""
