@@ -14,6 +14,7 @@ ROLES = ("web", "index", "probe", "spots", "feeds")
 def main() -> int:
     arguments = vars(_parser().parse_args())
     module, _, function = arguments.pop("handler").partition(":")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin.
     from gevent import monkey
 
     monkey.patch_all()  # Before anything imports psycopg or ssl.

@@ -1,6 +1,6 @@
 """The catalog as those who rearrange it see it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import TypeVar
@@ -29,8 +29,8 @@ class StoredShelf:
     def near(self, reach: Mapping[int, Span], known: Collection[int]) -> list[Shelved]:
         if not reach:
             return []
-        firsts, lasts = map(list, zip(*reach.values(), strict=True))
-        found = self.session.rows("shelf/near", keys=list(reach), firsts=firsts, lasts=lasts)
+        firsts, lasts = map(_array, zip(*reach.values(), strict=True))
+        found = self.session.rows("shelf/near", keys=_array(list(reach)), firsts=firsts, lasts=lasts)
         return self.load([release for (release,) in found if release not in known])
 
     def load(self, ids: list[int]) -> list[Shelved]:
@@ -52,7 +52,7 @@ class StoredShelf:
             rows = map(msgspec.structs.astuple, changes.pieces)
             self.session.copy("shelf/copy_pieces", ("bigint", "bytea", "bytea"), rows)
         if changes.links:
-            keys, days, releases = map(list, zip(*changes.links, strict=True))
+            keys, days, releases = map(_array, zip(*changes.links, strict=True))
             run("shelf/put_links", keys=keys, days=days, releases=releases)
         if moved or changes.divided:
             run("shelf/move_pieces", divided=changes.divided, pieces=list(moved), releases=list(moved.values()))
@@ -64,6 +64,11 @@ class StoredShelf:
 
     def request_reviews(self, ids: list[int]) -> None:
         self.session.run("shelf/request_reviews", ids=ids, ripe=ids)
+
+
+def _array(numbers: Sequence[int]) -> str:
+    """As a literal: psycopg would take a microsecond for each."""
+    return f"{{{msgspec.json.encode(numbers)[1:-1].decode()}}}"
 
 
 @contextmanager

@@ -14,9 +14,9 @@ from actors.window.sightings import sight
 from actors.window.strays import SIGNATURES, Strays
 from protocol.kernel import Integers, Records, kernel
 from protocol.nntp import Chunk
+from protocol.nzb import write_nzb
 from protocol.overview import Fate, Lines, Priorities, scan
-from protocol.release import Batch
-from protocol.segments import unpack
+from protocol.release import Batch, files_of
 from protocol.spans import Span, Spans
 from protocol.tools import tool_of
 
@@ -139,4 +139,4 @@ def warm_up() -> None:
     line = b'1\t"0f3a9c1b7e5d2a4c8b6e.rar" yEnc (1/200)\tp\t1 Jan 2020 00:00 GMT\t<a@b>\t\t700000\t\r\n'
     window = Window("group", Priorities(["group"]), WindowSettings())
     window.read(Chunk(1, 2, False, bytearray(line + b"2" + line[1:] + b".\r\n")))
-    unpack(window.flush().sightings[0])
+    list(write_nzb("", "", files_of(window.flush().sightings)))

@@ -2,12 +2,12 @@
 
 import hmac
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 from urllib.parse import quote, urlencode
 
 from flask import Blueprint, Response, request
+from isal import isal_zlib
 
 from ops.site import Site
 from ops.web.searches import FUNCTIONS, read_parameters, read_search
@@ -93,7 +93,7 @@ def _in_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _gzipped(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    packer = zlib.compressobj(1, wbits=16 + 11, memLevel=6)  # Message-ids repeat only their neighbours.
+    packer = isal_zlib.compressobj(1, wbits=16 + isal_zlib.MAX_WBITS)
     for block in blocks:
         yield offload(packer.compress, block)
     yield packer.flush()

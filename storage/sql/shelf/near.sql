@@ -1,6 +1,6 @@
 -- The releases that have one of the links, and articles within its span of time.
 SELECT DISTINCT found.id
-  FROM unnest(%(keys)b::bigint[], %(firsts)b::bigint[], %(lasts)b::bigint[]) AS wanted (key, first, last),
+  FROM unnest(%(keys)s::bigint[], %(firsts)s::bigint[], %(lasts)s::bigint[]) AS wanted (key, first, last),
        LATERAL (SELECT releases.id
                   FROM links JOIN releases ON releases.id = links.release
                  WHERE links.key = wanted.key

@@ -1,3 +1,3 @@
 INSERT INTO links (key, day, release)
-SELECT * FROM unnest(%(keys)b::bigint[], %(days)b::integer[], %(releases)b::bigint[])
+SELECT * FROM unnest(%(keys)s::bigint[], %(days)s::integer[], %(releases)s::bigint[])
     ON CONFLICT DO NOTHING;
