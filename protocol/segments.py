@@ -17,6 +17,7 @@ from protocol.spans import Spans
 
 Numbers = NDArray[np.uint32]  # A row for each article.
 PART, SIZE, TIME = range(3)
+ARTICLES_AT_ONCE = 20_000
 
 _EXTENT = np.dtype([(name, np.int64) for name in ("size", "first", "last", "spans", "shapes", "bits")])
 
@@ -34,9 +35,19 @@ class Packed(NamedTuple):
 
 def pack_files(articles: Records, ids: Text, starts: Integers) -> Packed:
     """Each file's articles run from one of `starts` to the next, in the order of their parts."""
-    extents, parts = np.zeros(len(starts), _EXTENT), np.empty((2, len(articles)), np.int32)
-    shapes = np.empty(len(ids) + 2 * len(articles), np.uint8)
-    bits = np.empty(len(ids) + packing.MOST_NUMBER_BYTES * len(articles) + PADDING, np.uint8)
+    packed = Packed([], [], [], [], [], [])
+    # In rounds, since the buffers must have room for the worst case, which is three times the usual one.
+    cuts = np.unique([*starts.searchsorted(np.arange(0, len(articles), ARTICLES_AT_ONCE)), len(starts) - 1])
+    for first, last in pairwise(cuts):
+        for column, more in zip(packed, _pack_some(articles, ids, starts[first : last + 1]), strict=True):
+            column += more  # type: ignore[operator]
+    return packed
+
+
+def _pack_some(articles: Records, ids: Text, starts: Integers) -> Packed:
+    count, id_bytes = starts[-1] - starts[0], articles["id_length"][starts[0] : starts[-1]].sum(dtype=np.int64)
+    extents, parts = np.zeros(len(starts), _EXTENT), np.empty((2, count), np.int32)
+    shapes, bits = np.empty((2, id_bytes + packing.MOST_NUMBER_BYTES * count + PADDING), np.uint8)
     _pack_files(articles, ids, starts, extents, parts, shapes, bits)
     size, first, last, span_cuts, shape_cuts, bit_cuts = (extents[name].tolist() for name in _EXTENT.fields or ())
     all_spans = tuple(zip(*parts[:, : span_cuts[-1]].tolist(), strict=True))

@@ -15,6 +15,7 @@ from storage.search import Query as Query
 from storage.search import find
 
 COUNTED_MATCHES = 1000  # Beyond the offset.
+LARGE_LISTINGS = 100_000
 MOST_OFFSET = 100_000
 SEGMENTS_AT_ONCE = 200_000
 
@@ -47,6 +48,10 @@ class Catalog:
         with self._database.transaction() as session:
             ids = find(session, query, min(query.offset, MOST_OFFSET) + max(query.limit, counted))
             return _entries(session, ids[query.offset : query.offset + query.limit]), len(ids)
+
+    def is_large(self) -> bool:
+        """So large that a rare word's thousandth match lies far from its hundredth."""
+        return bool(self._database.rows("catalog/size")[0].listings > LARGE_LISTINGS)
 
     def entry(self, release: int) -> Entry | None:
         """By any id that the release has ever had."""

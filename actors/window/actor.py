@@ -25,7 +25,7 @@ from supervision.actor import Actor, Bell, offload
 from supervision.errors import Outage, Stopping
 
 REST_SECONDS = 2.0  # No bell rings when another process's lease lapses.
-BATCH_ARTICLES = {Lane.TAIL: 100_000, Lane.HISTORY: 250_000}  # After downtime, all windows fill one at once.
+BATCH_ARTICLES = {Lane.TAIL: 100_000, Lane.HISTORY: 500_000}  # After downtime, all windows fill one at once.
 BATCH_SECONDS = 10.0  # On a slow line, a batch that is not full is committed after this long.
 PARKED_BYTES = 64 << 20
 

@@ -16,7 +16,7 @@ from protocol.entry import Entry, format_id, parse_id
 from protocol.newznab import ApiError, Links
 from protocol.nzb import file_name, write_nzb
 from protocol.release import File
-from storage.catalog import MOST_OFFSET, Catalog, Query
+from storage.catalog import COUNTED_MATCHES, MOST_OFFSET, Catalog, Query
 from storage.shares import Shares
 from supervision.actor import offload
 
@@ -102,7 +102,8 @@ def _gzipped(blocks: Iterable[bytes]) -> Iterator[bytes]:
 def _search(catalog: Catalog, query: Query | None, key: str) -> Response:
     if query is None:
         return _cacheable(newznab.feed([], 0, 0, _links(key)))
-    entries, total = catalog.page(query)
+    # Clients use the total only to see whether there is a next page.
+    entries, total = catalog.page(query, 2 * newznab.PAGE_ITEMS if catalog.is_large() else COUNTED_MATCHES)
     offsets = {"self": query.offset, "first": 0}
     if query.offset:
         offsets["previous"] = max(query.offset - query.limit, 0)

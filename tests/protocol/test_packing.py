@@ -28,7 +28,8 @@ def unpacked(segments, *most):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_any_articles_come_back_as_they_were_packed(seed):
+def test_any_articles_come_back_as_they_were_packed(seed, monkeypatch):
+    monkeypatch.setattr("protocol.segments.ARTICLES_AT_ONCE", 150)
     random = Random(seed)
     files = [random_file(random) for _ in range(12)]
     rows = np.array([row for numbers, _ in files for row in numbers], np.uint32)

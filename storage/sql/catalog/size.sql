@@ -1,0 +1,1 @@
+SELECT reltuples::bigint AS listings FROM pg_class WHERE oid = 'listings'::regclass;
