@@ -30,16 +30,19 @@ class Merger(Actor[Never]):
         if not ProbeQueue(self._database).backlog().unmerged:
             return REST_SECONDS
         with self.state("merging"), locked_shelf(self._database) as shelf:
-            reviews, merged, postponed = Reviews(shelf.session), set[int](), []
+            reviews, merged, plans, postponed = Reviews(shelf.session), set[int](), [], []
             sets = reviews.due_sets(SETS_AT_ONCE, AGAIN_SECONDS)
-            # All are planned first: a merge leaves its release to be reviewed, for which the next would wait.
-            for due, members in [(due, _members(reviews, due)) for due in sets]:
+            for due in sets:
+                members = _members(reviews, due)
                 if members is None or not merged.isdisjoint(members):
                     postponed.append(due.id)
                 elif members:
-                    _credit(shelf, list(members))
-                    merge(shelf, members, "par2")
+                    plans.append(members)
                     merged.update(members)
+            if plans:
+                _credit(shelf, list(merged))
+            if split := [members for members in plans if len(members) > 1]:
+                merge(shelf, split)
             reviews.note_tried([due.id for due in sets], postponed)
         if merged:
             self._shelved.ring()
@@ -58,4 +61,4 @@ def _members(reviews: Reviews, due: DueSet) -> dict[int, int] | None:
 def _credit(shelf: StoredShelf, releases: list[int]) -> None:
     """A par2 match is a hit for the way in which the release was posted."""
     contents = read_contents(shelf.session, releases)
-    Reviews(shelf.session).count(replace(signature_of(files), hits=1) for _, files in contents)
+    Reviews(shelf.session).count(shelf.compute(lambda: [replace(signature_of(it), hits=1) for _, it in contents]))

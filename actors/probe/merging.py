@@ -45,14 +45,12 @@ def patience_seconds(due: DueSet, chosen: Sequence[Sequence[Match]]) -> int:
     return 20 if is_near else 6 * HOUR
 
 
-def merge(shelf: StoredShelf, files_by_release: Mapping[int, int], evidence: str) -> int:
-    """Join releases into the one with most files, and return it. The shelf has it reviewed."""
-    heir, *others = sorted(files_by_release, key=lambda release: (-files_by_release[release], release))
-    if not others:
-        return heir
-    Reviews(shelf.session).merge([(other, heir, evidence) for other in others])
-    absorbed = reshelve(shelf.load([heir]), shelf, lambda sighting: sighting).absorbed
-    heir = absorbed.get(heir, heir)
-    shelf.request_reviews([heir])
-    metrics.MERGES.labels(evidence).inc(len(others))
-    return heir
+def merge(shelf: StoredShelf, sets: Sequence[Mapping[int, int]]) -> None:
+    """Join each set's releases, given with their counts of files, into the one with most. It is then reviewed."""
+    ranked = [[release for _, release in sorted((-files, it) for it, files in members.items())] for members in sets]
+    moves = [(other, heir, "par2") for heir, *others in ranked for other in others]
+    Reviews(shelf.session).merge(moves)
+    heirs = [heir for heir, *_ in ranked]
+    absorbed = reshelve(shelf.load(heirs), shelf, lambda sighting: sighting).absorbed
+    shelf.request_reviews([absorbed.get(heir, heir) for heir in heirs])
+    metrics.MERGES.labels("par2").inc(len(moves))

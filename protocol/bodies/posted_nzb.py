@@ -20,7 +20,6 @@ _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\
 # Posting tools copy control characters from file names into subjects, though XML forbids them even as references.
 _CONTROL_REFERENCE = re.compile(r"&#(?:0*(?:[12]?\d|3[01])|x0*1?[0-9A-Fa-f]);")
 _MESSAGE_ID = re.compile(r"<?([!-;=?-~]{1,248})>?")
-_NUMBER = re.compile(r"[0-9]{1,10}")
 _INT32_MAX = 2**31 - 1
 
 
@@ -150,7 +149,7 @@ class _Document:
 
 def _number(attributes: dict[str, str], name: str) -> int:
     value = attributes.get(name, "").strip()
-    return int(value) if _NUMBER.fullmatch(value) else 0
+    return int(value) if value.isdigit() and value.isascii() and len(value) <= 10 else 0
 
 
 def _refuse_declaration(*_: object) -> None:
