@@ -78,7 +78,7 @@ def test_nothing_of_a_deleted_release_is_left(database, database_url):
     label_all(database)
     sql(
         database_url,
-        """INSERT INTO manifests SELECT id, id, 'import', first, title, '', '', 0, 1 FROM releases;
+        """INSERT INTO manifests SELECT id, id, 'import', first, title, '', '', 0, 1, segments FROM releases;
            INSERT INTO suspects SELECT id, release FROM manifests""",
     )
     assert sum(retention.enforce(database, Limits(seconds=DAY)))
