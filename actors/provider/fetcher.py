@@ -77,9 +77,8 @@ class Fetcher:
     def _read_all(
         self, group: str, spans: deque[Span], orders: deque[_Order], read: Callable[[Chunk], T]
     ) -> Iterator[tuple[int, T]]:
-        even_share = max(count(tuple(spans)) // self._prefetch.connections + 1, SHARED_CHUNK)
         while orders or spans:
-            while spans and (order := self._order_ahead(group, spans, even_share, len(orders))):
+            while spans and (order := self._order_ahead(group, spans, orders)):
                 orders.append(order)
             order = orders[0]
             try:
@@ -97,15 +96,21 @@ class Fetcher:
             del chunk
             yield order.last, result
 
-    def _order_ahead(self, group: str, spans: deque[Span], even_share: int, ordered: int) -> _Order | None:
-        """Chunks are small enough for every connection to have one. A fetcher may always have one out."""
+    def _order_ahead(self, group: str, spans: deque[Span], orders: deque[_Order]) -> _Order | None:
+        """Chunks are small enough for every connection to have one, while others wait to be read.
+
+        A fetcher may always have one out.
+        """
         prefetch, (first, last) = self._prefetch, spans[0]
-        line_bytes, slots = prefetch.line_bytes.get(group, PLAIN_LINE_BYTES), prefetch.connections + 2
-        in_time, in_memory = int(prefetch.pace * CHUNK_SECONDS), prefetch.limit_bytes // slots // line_bytes
+        limit = prefetch.limit_bytes * (4 if self._lane is Lane.TAIL else 3) // 4  # History cannot crowd out the tail.
+        line_bytes, slots = prefetch.line_bytes.get(group, PLAIN_LINE_BYTES), prefetch.connections * 3 // 2 + 2
+        in_time, in_memory = int(prefetch.pace * CHUNK_SECONDS), limit // slots // line_bytes
+        # Chunks shrink towards the end, so that the connections finish together.
+        left = count(tuple(spans)) + sum(it.last - it.first + 1 for it in orders if not it.request.result.ready())
+        even_share = max(left // slots + 1, SHARED_CHUNK)
         size = max(min(even_share, in_time, in_memory), SMALLEST_CHUNK)
         end = min(first + min(size, prefetch.chunk_articles) - 1, last)
-        limit = prefetch.limit_bytes * (4 if self._lane is Lane.TAIL else 3) // 4  # History cannot crowd out the tail.
-        if ordered and (ordered >= slots or prefetch.reserved_bytes + (end - first + 1) * line_bytes > limit):
+        if orders and (len(orders) >= slots or prefetch.reserved_bytes + (end - first + 1) * line_bytes > limit):
             return None
         spans.popleft()
         if end < last:

@@ -6,6 +6,7 @@ from itertools import islice
 from multiprocessing.connection import Connection
 
 import deflate
+import psutil
 
 from ops.bench import rig
 from ops.simulator import hidden as hiding
@@ -19,7 +20,7 @@ from protocol.release import DAY
 
 HEADERS = (300_000, 3_000_000)
 HIDDEN_UPLOADS = (300, 3000)
-CONNECTION_RATE, RATE_SECONDS = 30_000, 15
+CONNECTION_RATE, RATE_HEADERS = 30_000, 12_000_000
 IDLE_GROUPS, IDLE_SECONDS = 100, 60
 NO_PROBES = "[probe]\nenabled = false\n"
 
@@ -70,28 +71,27 @@ def _serve(shape: Shape, dialect: Dialect, headers: int, rate: float | None, pip
 
 
 def rate() -> None:
-    """one group's history, from a provider that gives 30,000 headers a second a connection and shares the cores"""
-    for dialect, counts in ((Dialect.GZIP_TERMINATOR, (8, 16, 32)), (Dialect.PLAIN, (8, 16, 32, 48))):
-        with rig.helper(partial(_serve, BUSY, dialect, max(counts) * 400_000, CONNECTION_RATE)) as pipe:
+    """12 million headers of one group, from a provider that gives 30,000 a second a connection and shares the cores"""
+    for dialect in (Dialect.GZIP_TERMINATOR, Dialect.PLAIN):
+        with rig.helper(partial(_serve, BUSY, dialect, RATE_HEADERS, CONNECTION_RATE)) as pipe:
             port = rig.receive(pipe)
-            for connections in counts:
+            for connections in (8, 16, 24, 32, 48):
                 with rig.scratch_site(rig.provider_toml(port, connections, GROUP)) as site:
-                    reached = _steady_rate(site, max(counts) * 400_000)
-                share = reached / connections / CONNECTION_RATE
-                print(f"{dialect.name.lower():16} {connections:3} connections: {reached:9,.0f} a second, {share:.0%}")
+                    psutil.cpu_percent()
+                    rates = [f"{it:9,.0f} a second ({it / connections / CONNECTION_RATE:.0%})" for it in _rates(site)]
+                    label = f"{dialect.name.lower():16} {connections:2} connections, CPU {psutil.cpu_percent():.0f}%"
+                print(f"{label}: {rates[0]} from the start, {rates[1]} in the second half", flush=True)
 
 
-def _steady_rate(site: Site, total: int) -> float:
-    """From the second commit to the last one in time."""
+def _rates(site: Site) -> tuple[float, float]:
     commits: dict[int, float] = {}
+    began = time.monotonic()
     with Tree(site, ["index"]).running() as tree:
-        while (headers := rig.headers_read(site)) < total:
-            commits.setdefault(headers, time.monotonic())
-            if len(commits) > 6 and time.monotonic() - list(commits.values())[2] > RATE_SECONDS:
-                break
+        while RATE_HEADERS not in commits:
             tree.watch(0.05)
-    (first, began), *_, (last, ended) = list(commits.items())[2:]
-    return (last - first) / (ended - began)
+            commits.setdefault(rig.headers_read(site), time.monotonic())
+    middle, ended = min(headers for headers in commits if headers >= RATE_HEADERS / 2), commits[RATE_HEADERS]
+    return RATE_HEADERS / (ended - began), (RATE_HEADERS - middle) / (ended - commits[middle])
 
 
 def hidden() -> None:

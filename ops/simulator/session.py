@@ -68,13 +68,14 @@ class Session:
     def _serve(self, command: _Command) -> bool:
         """Returns whether the connection stays open."""
         _sleep_until(command.arrived + self._habits.latency)
+        began = time.monotonic()
         reply = self._conversation.answer(command.verb, command.argument)
         fault = self._mishaps.take_fault(command.verb, reply)
         self._account.notify()
         if gate := self._mishaps.take_gate(command.verb):
             gate.reached.set()
             gate.release.wait()
-        self._send(reply, fault)
+        self._send(reply, fault, began)
         if fault is Fault.STALL:
             Event().wait()
         while fault is Fault.ENDLESS_LINE:
@@ -82,9 +83,9 @@ class Session:
             gevent.sleep(0)  # A client that keeps up would otherwise never make us yield.
         return command.verb != "QUIT" and fault is not Fault.CLOSE
 
-    def _send(self, reply: Reply, fault: Fault | None) -> None:
+    def _send(self, reply: Reply, fault: Fault | None, began: float) -> None:
         rate = self._habits.headers_per_second
-        due = time.monotonic() + (reply.headers / rate if rate else 0)
+        due = began + (reply.headers / rate if rate else 0)
         data = gevent.get_hub().threadpool.apply(encode, (reply, fault)) if reply.compressed else encode(reply, fault)
         _sleep_until(due)
         self._client.sendall(data)
