@@ -64,7 +64,7 @@ class Planner(Actor[Never]):
             marks = found.get(state.name)
             if marks and needs_survey(state, marks, self._settings, time.monotonic() - self._started_at):
                 make = partial(Surveyor, state, marks, self._settings, self._groups, self._prefetch, self._work)
-                self._surveyors.start(Child(f"surveyor-{state.name}", make, Restart.TRANSIENT))
+                self._surveyors.start(Child(f"surveyor:{state.name}", make, Restart.TRANSIENT))
                 continue
             if not marks and not state.missing:
                 log.warning("group_missing", group=state.name)

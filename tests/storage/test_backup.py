@@ -9,6 +9,7 @@ import pytest
 from storage import backup, backup_file, schema
 from storage.backup_file import BadBackup
 from storage.database import Database
+from storage.feeds import index_hashes
 from tests.harness import assert_holds, catalog_of, post, wait_until
 from tests.storage.keeping import contents, load_released, sql, structure
 
@@ -70,6 +71,14 @@ def test_any_cut_or_changed_byte_is_noticed(blocks):
         for bad in (data[:at], changed, data + data[at:]):
             with pytest.raises(BadBackup):
                 list(backup_file.read(io.BytesIO(bad)))
+
+
+def test_the_index_that_only_feeds_make_is_no_obstacle(filled, database_url):
+    with filled.session() as session:
+        index_hashes(session)
+        data, before = as_file(backup.dump(session)), contents(database_url)
+    restore(database_url, data)
+    assert contents(database_url) == before
 
 
 def test_a_bad_backup_changes_nothing(blocks, database_url):

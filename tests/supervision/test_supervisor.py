@@ -190,6 +190,14 @@ def test_states_are_exported(events):
         assert REGISTRY.get_sample_value("newsreel_actor_state", {"actor": "a", "state": "mulling"}) == 0
 
 
+def test_actors_of_one_kind_share_a_label(events):
+    with running([events.child("scout:a"), events.child("scout:b")]):
+        events.expect("+scout:a +scout:b")
+        samples = [it for metric in REGISTRY.collect() for it in metric.samples if "scout" in str(it.labels)]
+    assert {sample.labels["actor"] for sample in samples} == {"scout"}
+    assert sum(sample.value for sample in samples if sample.name == "newsreel_actor_state") == 2
+
+
 def test_backoff_doubles_with_jitter_up_to_its_limit():
     backoff = Backoff(1, 10)
     assert all(2 <= backoff.delay(3) <= 4 and 5 <= backoff.delay(10**6) <= 10 for _ in range(100))
