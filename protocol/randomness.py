@@ -217,11 +217,11 @@ def _has_words(text: Text, start: int, end: int) -> bool:
 
 @kernel
 def _bare_name(text: Text, start: int, end: int) -> tuple[int, int]:
-    """The last stretch that is long enough for a random name, and is no number."""
+    """The last stretch that is long enough for a random name. A number may be a size, so it is the last resort."""
     name = end, end
     at, stop = _next_run(text, start, end, _NAME_END)
     while at < end:
-        if stop - at >= _HASH_MIN and _has_bytes(text, at, stop, _LETTERS):
+        if stop - at >= _HASH_MIN and (_has_bytes(text, at, stop, _LETTERS) or not _has_bytes(text, *name, _LETTERS)):
             name = at, stop
         at, stop = _next_run(text, stop, end, _NAME_END)
     return name

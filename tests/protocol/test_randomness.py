@@ -91,6 +91,14 @@ def test_a_word_or_no_name_gives_no_token(subject):
     assert token_of(subject.encode()) == ""
 
 
+@pytest.mark.parametrize("length", [8, 16, 32, 40])
+def test_a_hash_is_a_token_however_few_letters_it_has(length):
+    draw = random.Random(length)
+    for _ in range(500):
+        name = "".join(draw.choices(string.digits + draw.choice(("", "b", "abcdef")), k=length))
+        assert {token_of(form.format(name).encode()) for form in ("{} yEnc ", "[1/9] - {} yEnc", '"{}" yEnc')} == {name}
+
+
 def test_a_subject_with_a_token_has_nothing_readable():
     draw, found = random.Random(2), 0
     between = [*' ._-/"[]()', " - ", "[1/5]", " yEnc ", " File 1 of 9 ", " 4,5 MB ", ".rar", ".part1.rar", ".001", "12"]
