@@ -1,2 +1,3 @@
 -- Queue every release, newest first.
-INSERT INTO unlabelled SELECT id, false FROM releases ORDER BY first DESC;
+INSERT INTO unlabelled
+SELECT id, false FROM releases WHERE NOT EXISTS (SELECT FROM unlabelled WHERE release = id) ORDER BY first DESC;

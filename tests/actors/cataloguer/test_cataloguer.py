@@ -139,3 +139,9 @@ def test_files_tell_what_a_name_does_not(indexer, provider, uploader):
     post(provider, [uploader.book(start), uploader.album(start + 60), uploader.pictures(start + 120)])
     indexer.sync()
     assert {it.category for it in Catalog(indexer.database).search(Query())} == {7020, 3010, 8010}
+
+
+def test_a_new_catalog_is_labelled_once(database, monkeypatch):
+    monkeypatch.setattr(labelling, "RELEASES_AT_ONCE", 3)
+    add_releases(database, [f"Quiet.Ferry.S01E{number:02}" for number in range(1, 4)])
+    assert [labelling.label_some(database) for _ in range(2)] == [3, 0]
