@@ -12,7 +12,7 @@ ROLES = ("web", "index", "probe", "spots", "feeds")
 
 
 def main() -> int:
-    arguments = vars(_parser().parse_args())
+    arguments = vars(_parser().parse_args(sys.argv[1:] or ["--help"]))
     module, _, function = arguments.pop("handler").partition(":")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would only spin.
     from gevent import monkey

@@ -73,11 +73,11 @@ def gather_status(site: Site) -> Status:
 
 
 def states_by_kind(process: ProcessReport) -> dict[str, str]:
-    """Actors that differ only in their number are summed up, as in "3 fetching, 1 idle"."""
+    """Actors that differ only in their number or group are summed up, as in "3 fetching, 1 idle"."""
     kinds: dict[str, Counter[str]] = {}
     for actor, state in sorted(process.states.items()):
         if state != "supervising":
-            kinds.setdefault(actor.rstrip("0123456789").rstrip("-"), Counter())[state] += 1
+            kinds.setdefault(actor.partition(":")[0].rstrip("0123456789").rstrip("-"), Counter())[state] += 1
     return {
         kind: ", ".join(f"{count} {state}" if states.total() > 1 else state for state, count in states.items())
         for kind, states in kinds.items()

@@ -26,6 +26,10 @@ def ids_in(nzb):
     return sorted(segment.text for segment in ElementTree.fromstring(nzb).iterfind(".//{*}segment"))
 
 
+def test_without_a_command_it_lists_them(newsreel):
+    assert "doctor" in newsreel.run().text
+
+
 def test_search_show_and_nzb(newsreel, indexer, uploads):
     indexer.sync()
     assert [each["title"] for each in newsreel.run("search", "--json").json()] == [uploads[1].title, uploads[0].title]
