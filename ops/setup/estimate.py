@@ -13,7 +13,7 @@ from storage.groups import Landmark
 
 WEEK = 7 * DAY
 SAMPLE_ARTICLES = 2000
-SEGMENT_BYTES, FILE_BYTES = 19, 200  # In the catalog: they fit the benchmarks' busy and picture groups.
+SEGMENT_BYTES, FILE_BYTES = 19, 250  # In the catalog: they fit the benchmarks' busy and picture groups.
 
 Read = Callable[[int, int], Chunk]
 
